@@ -1,0 +1,208 @@
+//! Exhaustive breadth-first search over anything that can list its actions and apply one.
+//!
+//! A state is judged when it is first reached, so a counterexample is a shortest one, and among
+//! those the one that prefers earlier actions. Only the frontier holds whole states; the rest
+//! survive as a fingerprint and their edges.
+
+mod graph;
+#[cfg(test)]
+mod tests;
+
+use std::collections::hash_map::Entry;
+use std::collections::{HashMap, VecDeque};
+use std::hash::{BuildHasherDefault, Hasher};
+
+use graph::Graph;
+
+/// What the search needs to know about a system.
+pub(crate) trait Model: Clone {
+    type Action: Clone;
+
+    /// What can happen next. States with equal fingerprints list their actions in the same order.
+    fn actions(&self) -> Vec<Self::Action>;
+
+    /// Takes an action and returns the work it cost, in the unit of [`Search::run`]'s budget.
+    fn apply(&mut self, action: &Self::Action) -> u64;
+
+    fn standing(&self) -> Standing;
+
+    /// Equal for two states exactly when their futures are the same.
+    fn fingerprint(&self) -> u128;
+}
+
+/// Whether a run goes on. The search looks no further than a state that is not running.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Standing {
+    Running,
+    Finished,
+    Failed,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) enum Conclusion<A> {
+    /// No state fails, and every state can still finish.
+    Verified,
+    Failed(Vec<A>),
+    /// The path leads to a running state with no action.
+    Deadlock(Vec<A>),
+    /// `path` leads into states with no way out, and `cycle` goes round them once.
+    Livelock {
+        path: Vec<A>,
+        cycle: Vec<A>,
+    },
+    /// The state limit was reached with nothing wrong found.
+    OutOfStates,
+}
+
+/// A search that can be run in slices. States are numbered in the order they are found.
+pub(crate) struct Search<M: Model> {
+    initial: M,
+    max_states: u32,
+    numbers: HashMap<u128, u32, BuildHasherDefault<LowBits>>,
+    /// How each state after the initial one was first reached.
+    parents: Vec<(u32, M::Action)>,
+    graph: Graph,
+    frontier: VecDeque<Unexplored<M>>,
+    conclusion: Option<Conclusion<M::Action>>,
+}
+
+/// A state with the actions not yet tried from it.
+struct Unexplored<M: Model> {
+    number: u32,
+    state: M,
+    actions: std::vec::IntoIter<M::Action>,
+}
+
+impl<M: Model> Search<M> {
+    /// Prepares to visit at most `max_states` states, the initial one among them.
+    pub(crate) fn new(initial: M, max_states: u32) -> Self {
+        let mut search = Search {
+            initial: initial.clone(),
+            max_states,
+            numbers: HashMap::default(),
+            parents: Vec::new(),
+            graph: Graph::default(),
+            frontier: VecDeque::new(),
+            conclusion: None,
+        };
+        search.numbers.insert(initial.fingerprint(), 0);
+        search.conclusion = search.judge(0, initial);
+        search
+    }
+
+    /// The number of distinct states found so far.
+    pub(crate) fn states(&self) -> u32 {
+        self.parents.len() as u32 + 1
+    }
+
+    /// Searches until `budget` is spent, trying at least one action. `None` means call again.
+    pub(crate) fn run(&mut self, budget: u64) -> Option<Conclusion<M::Action>> {
+        let mut spent = 0u64;
+        while self.conclusion.is_none() {
+            let Some((from, mut state, action)) = self.next_move() else {
+                self.conclusion = Some(self.livelock().unwrap_or(Conclusion::Verified));
+                break;
+            };
+            spent = spent.saturating_add(state.apply(&action).max(1));
+            self.conclusion = self.arrive(from, action, state);
+            if spent >= budget {
+                break;
+            }
+        }
+        self.conclusion.clone()
+    }
+
+    fn next_move(&mut self) -> Option<(u32, M, M::Action)> {
+        let front = self.frontier.front_mut()?;
+        let (number, action) = (front.number, front.actions.next()?);
+        // The last action takes the state itself, so that what it alone holds is not copied on write.
+        let state = match front.actions.len() {
+            0 => self.frontier.pop_front()?.state,
+            _ => front.state.clone(),
+        };
+        Some((number, state, action))
+    }
+
+    fn arrive(&mut self, from: u32, action: M::Action, state: M) -> Option<Conclusion<M::Action>> {
+        let number = self.states();
+        // A failure counts even if the model leaves it out of the fingerprint.
+        if state.standing() != Standing::Failed {
+            match self.numbers.entry(state.fingerprint()) {
+                Entry::Occupied(known) => {
+                    self.graph.add_edge(from, *known.get());
+                    return None;
+                }
+                Entry::Vacant(_) if number >= self.max_states => {
+                    self.graph.forget_edges_of(from);
+                    return Some(self.livelock().unwrap_or(Conclusion::OutOfStates));
+                }
+                Entry::Vacant(unknown) => unknown.insert(number),
+            };
+        }
+        self.graph.add_edge(from, number);
+        self.parents.push((from, action));
+        self.judge(number, state)
+    }
+
+    /// Concludes from a new state, or queues it if it has somewhere to go.
+    fn judge(&mut self, number: u32, state: M) -> Option<Conclusion<M::Action>> {
+        match state.standing() {
+            Standing::Failed => Some(Conclusion::Failed(self.path_to(number))),
+            Standing::Finished => None,
+            Standing::Running => {
+                let actions = state.actions();
+                if actions.is_empty() {
+                    return Some(Conclusion::Deadlock(self.path_to(number)));
+                }
+                self.frontier.push_back(Unexplored { number, state, actions: actions.into_iter() });
+                None
+            }
+        }
+    }
+
+    fn path_to(&self, mut number: u32) -> Vec<M::Action> {
+        let mut path = Vec::new();
+        while number != 0 {
+            let (parent, action) = &self.parents[number as usize - 1];
+            path.push(action.clone());
+            number = *parent;
+        }
+        path.reverse();
+        path
+    }
+
+    fn livelock(&self) -> Option<Conclusion<M::Action>> {
+        let entrance = self.graph.first_trapped_state(self.states())?;
+        let path = self.path_to(entrance);
+        // Edges do not keep their actions, so a replay names them.
+        let mut state = self.initial.clone();
+        for action in &path {
+            state.apply(action);
+        }
+        let mut cycle = Vec::new();
+        for choice in self.graph.shortest_cycle(entrance) {
+            let Some(action) = state.actions().into_iter().nth(choice) else { break };
+            state.apply(&action);
+            cycle.push(action);
+        }
+        Some(Conclusion::Livelock { path, cycle })
+    }
+}
+
+/// Fingerprints are already mixed, so the table uses their bits as they are.
+#[derive(Default)]
+struct LowBits(u64);
+
+impl Hasher for LowBits {
+    fn finish(&self) -> u64 {
+        self.0
+    }
+
+    fn write(&mut self, bytes: &[u8]) {
+        self.0 = bytes.iter().fold(self.0, |bits, &byte| bits.rotate_left(8) ^ u64::from(byte));
+    }
+
+    fn write_u128(&mut self, fingerprint: u128) {
+        self.0 = fingerprint as u64;
+    }
+}
