@@ -1,0 +1,78 @@
+//! The numbered objects of one kind.
+
+use std::collections::BTreeMap;
+use std::marker::PhantomData;
+use std::rc::Rc;
+
+use super::{Id, Refusal};
+
+/// QP numbers have 24 bits, and so has the part of a memory key that names its region.
+const LAST_NUMBER: u32 = 0xff_ffff;
+
+/// Clones share the table and each entry until one of them changes it. Numbers are handed out in a
+/// cycle, so that a stale one is slow to name a new object.
+#[derive(Clone, Debug, Hash)]
+pub(super) struct Table<I, T> {
+    entries: Rc<BTreeMap<u32, Rc<T>>>,
+    first: u32,
+    next: u32,
+    id: PhantomData<I>,
+}
+
+impl<I: Id, T: Clone> Table<I, T> {
+    pub(super) fn starting_at(first: u32) -> Self {
+        Table { entries: Rc::default(), first, next: first, id: PhantomData }
+    }
+
+    pub(super) fn get(&self, id: I) -> Result<&T, Refusal> {
+        let object = id.into();
+        self.entries.get(&object.number).map(Rc::as_ref).ok_or(Refusal::NoSuchObject(object))
+    }
+
+    pub(super) fn get_mut(&mut self, id: I) -> Result<&mut T, Refusal> {
+        let object = id.into();
+        let entry = Rc::make_mut(&mut self.entries).get_mut(&object.number);
+        entry.map(Rc::make_mut).ok_or(Refusal::NoSuchObject(object))
+    }
+
+    pub(super) fn iter(&self) -> impl Iterator<Item = (I, &T)> {
+        self.entries.iter().map(|(&number, entry)| (I::from_number(number), entry.as_ref()))
+    }
+
+    /// Adds an entry unless the table already holds `limit`.
+    pub(super) fn insert(&mut self, limit: u32, entry: impl FnOnce(I) -> T) -> Result<I, Refusal> {
+        let limit = limit.min(LAST_NUMBER - self.first + 1);
+        if self.entries.len() >= limit as usize {
+            return Err(Refusal::Exhausted { kind: I::KIND, limit });
+        }
+        loop {
+            let number = self.next;
+            self.next = if number == LAST_NUMBER { self.first } else { number + 1 };
+            if !self.entries.contains_key(&number) {
+                let id = I::from_number(number);
+                Rc::make_mut(&mut self.entries).insert(number, Rc::new(entry(id)));
+                return Ok(id);
+            }
+        }
+    }
+
+    pub(super) fn remove(&mut self, id: I) -> Result<Rc<T>, Refusal> {
+        let object = id.into();
+        Rc::make_mut(&mut self.entries).remove(&object.number).ok_or(Refusal::NoSuchObject(object))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::{LAST_NUMBER, Table};
+    use crate::verbs::QpId;
+
+    #[test]
+    fn numbers_go_round_and_skip_the_living() {
+        let mut table = Table::<QpId, ()>::starting_at(LAST_NUMBER - 2);
+        let ids = [(); 3].map(|()| table.insert(u32::MAX, |_| ()).unwrap());
+        assert!(table.insert(u32::MAX, |_| ()).is_err());
+        table.remove(ids[1]).unwrap();
+        assert_eq!(table.insert(u32::MAX, |_| ()), Ok(ids[1]));
+    }
+}
