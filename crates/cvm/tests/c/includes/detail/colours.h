@@ -1,0 +1,3 @@
+COLOUR(RED, 2)
+COLOUR(GREEN, 4)
+#undef COLOUR

@@ -1,0 +1,4 @@
+#pragma once
+#include "neighbour.h"
+
+int defined_once = 1;
