@@ -1,0 +1,151 @@
+//! Finding, opening and describing the device.
+
+use cvm::{Fault, FaultKind};
+
+use super::handles::Handle;
+use super::layout::{ibv_context, ibv_device, ibv_device_attr};
+use super::record::Image;
+use super::verb::{Answer, Verb};
+use crate::verbs::{Adapter, ContextId};
+
+const IBV_NODE_CA: u32 = 1;
+const IBV_ATOMIC_HCA: u32 = 1;
+const MELLANOX: u32 = 0x02c9;
+/// `BAD_PKEY_CNTR`, `BAD_QKEY_CNTR`, `PORT_ACTIVE_EVENT`, `SYS_IMAGE_GUID` and `RC_RNR_NAK_GEN`. Optional
+/// features that the lab lacks are not advertised.
+const DEVICE_CAP_FLAGS: u32 = 0x1c06;
+/// -1: a context has no file descriptors in the lab.
+const NO_DESCRIPTOR: u32 = u32::MAX;
+
+pub(super) fn get_list(verb: &mut Verb) -> Answer {
+    let name = verb.adapter().limits().name;
+    let device = match verb.context.handles().device {
+        Some(device) => device,
+        None => verb.allocate(
+            &Image::of(ibv_device::LAYOUT)
+                .set(ibv_device::node_type, IBV_NODE_CA)
+                .set_bytes(ibv_device::name, name.as_bytes())
+                .set_bytes(ibv_device::dev_name, b"uverbs0")
+                .set_bytes(ibv_device::dev_path, b"/sys/class/infiniband_verbs/uverbs0")
+                .set_bytes(ibv_device::ibdev_path, format!("/sys/class/infiniband/{name}").as_bytes()),
+        )?,
+    };
+    verb.context.handles_mut().device = Some(device);
+    if verb.call.arg(0)? != 0 {
+        verb.output(0, "num_devices", &1u32.to_le_bytes())?;
+    }
+    let list = verb.allocate([device, 0].map(u64::to_le_bytes).as_flattened())?;
+    verb.context.handles_mut().insert(list, Handle::DeviceList);
+    verb.did("list devices", || format!("finds one device, `{name}`"));
+    Ok(list)
+}
+
+pub(super) fn free_list(verb: &mut Verb) -> Answer {
+    let list = verb.call.arg(0)?;
+    verb.check_pointer("list", list, 1, false)?;
+    if verb.context.handles().get(list) != Some(Handle::DeviceList) {
+        return Err(verb
+            .fault(FaultKind::Memory, "`list` is not what `ibv_get_device_list` returned".into())
+            .into());
+    }
+    verb.context.handles_mut().remove(list);
+    verb.call.free(list)?;
+    Ok(0)
+}
+
+fn device_argument(verb: &Verb) -> Result<u64, Fault> {
+    let device = verb.call.arg(0)?;
+    verb.check_pointer("device", device, 1, false)?;
+    if verb.context.handles().device != Some(device) {
+        return Err(verb.fault(FaultKind::Memory, "`device` is not an entry of the device list".into()));
+    }
+    Ok(device)
+}
+
+pub(super) fn name(verb: &mut Verb) -> Answer {
+    Ok(device_argument(verb)? + u64::from(ibv_device::name.offset))
+}
+
+pub(super) fn guid(verb: &mut Verb) -> Answer {
+    device_argument(verb)?;
+    Ok(verb.adapter().guid().swap_bytes())
+}
+
+pub(super) fn index(verb: &mut Verb) -> Answer {
+    device_argument(verb)?;
+    Ok(0)
+}
+
+/// Today's kernels need no preparation for `fork`.
+pub(super) fn fork_init(_: &mut Verb) -> Answer {
+    Ok(0)
+}
+
+pub(super) fn open(verb: &mut Verb) -> Answer {
+    let device = device_argument(verb)?;
+    let (context, address) = verb.create(ibv_context::LAYOUT, Adapter::open_device, |adapter, id| {
+        adapter.close_device(id).map(drop)
+    })?;
+    let limits = verb.adapter().limits();
+    let image = Image::of(ibv_context::LAYOUT)
+        .set(ibv_context::device, device)
+        .set(ibv_context::cmd_fd, NO_DESCRIPTOR)
+        .set(ibv_context::async_fd, NO_DESCRIPTOR)
+        .set(ibv_context::num_comp_vectors, limits.num_comp_vectors);
+    verb.call.memory_mut().write(address, &image)?;
+    verb.did("open device", || format!("opens `{}` as {context}", limits.name));
+    Ok(address)
+}
+
+pub(super) fn close(verb: &mut Verb) -> Answer {
+    let (context, left) = verb.destroy("context", Adapter::close_device)?;
+    for &object in &left {
+        verb.context.handles_mut().orphan(object);
+    }
+    verb.did("close device", || match left.as_slice() {
+        [] => format!("closes {context}"),
+        [only] => format!("closes {context}, and {only} is lost with it"),
+        [first, rest @ ..] => {
+            format!("closes {context}, and {first} and {} more are lost with it", rest.len())
+        }
+    });
+    Ok(0)
+}
+
+pub(super) fn query(verb: &mut Verb) -> Answer {
+    use ibv_device_attr as attr;
+
+    verb.object::<ContextId>(0, "context")?;
+    let (limits, guid) = (verb.adapter().limits(), verb.adapter().guid().swap_bytes());
+    let image = Image::of(attr::LAYOUT)
+        .set_bytes(attr::fw_ver, limits.fw_ver.as_bytes())
+        .set(attr::node_guid, guid)
+        .set(attr::sys_image_guid, guid)
+        .set(attr::max_mr_size, u64::MAX)
+        .set(attr::page_size_cap, u64::MAX << 12)
+        .set(attr::vendor_id, MELLANOX)
+        .set(attr::vendor_part_id, limits.vendor_part_id)
+        .set(attr::max_qp, limits.max_qp)
+        .set(attr::max_qp_wr, limits.max_qp_wr)
+        .set(attr::device_cap_flags, DEVICE_CAP_FLAGS)
+        .set(attr::max_sge, limits.max_sge)
+        .set(attr::max_sge_rd, limits.max_sge)
+        .set(attr::max_cq, limits.max_cq)
+        .set(attr::max_cqe, limits.max_cqe)
+        .set(attr::max_mr, limits.max_mr)
+        .set(attr::max_pd, limits.max_pd)
+        .set(attr::max_qp_rd_atom, limits.max_qp_rd_atom)
+        .set(attr::max_res_rd_atom, limits.max_qp * u32::from(limits.max_qp_rd_atom))
+        .set(attr::max_qp_init_rd_atom, limits.max_qp_init_rd_atom)
+        .set(attr::atomic_cap, IBV_ATOMIC_HCA)
+        .set(attr::max_ah, i32::MAX.unsigned_abs())
+        .set(attr::max_srq, limits.max_srq)
+        .set(attr::max_srq_wr, limits.max_srq_wr)
+        .set(attr::max_srq_sge, limits.max_srq_sge)
+        .set(attr::max_pkeys, limits.max_pkeys)
+        .set(attr::local_ca_ack_delay, limits.local_ca_ack_delay)
+        .set(attr::phys_port_cnt, Adapter::PORT_COUNT);
+    verb.output(1, "device_attr", &image)?;
+    verb.did("query device", || format!("reads the limits of `{}`", limits.name));
+    Ok(0)
+}

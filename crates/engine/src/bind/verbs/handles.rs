@@ -1,0 +1,61 @@
+//! What the pointers that the library has handed out stand for.
+
+use std::collections::BTreeMap;
+
+use crate::verbs::Object;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(super) enum Handle {
+    Object(Object),
+    /// The object went when its context was closed, but its structure is still there.
+    Orphan(Object),
+    DeviceList,
+}
+
+/// One process's pointers into the library. A verb goes by the pointer and never trusts the
+/// structure behind it, which the program can overwrite.
+#[derive(Clone, Debug, Default, Hash)]
+pub(crate) struct Handles {
+    by_address: BTreeMap<u64, Handle>,
+    addresses: BTreeMap<Object, u64>,
+    /// The `struct ibv_device`. As in libibverbs, it outlives every list that names it.
+    pub(super) device: Option<u64>,
+    /// The texts that the `_str` functions have returned.
+    pub(super) strings: BTreeMap<&'static str, u64>,
+}
+
+impl Handles {
+    /// Whether the library keeps this heap block for the life of the process, so that it is no leak.
+    pub(crate) fn keeps(&self, address: u64) -> bool {
+        self.device == Some(address) || self.strings.values().any(|&text| text == address)
+    }
+
+    pub(super) fn get(&self, address: u64) -> Option<Handle> {
+        self.by_address.get(&address).copied()
+    }
+
+    /// NULL if the object has no handle.
+    pub(super) fn address_of(&self, object: Object) -> u64 {
+        self.addresses.get(&object).copied().unwrap_or(0)
+    }
+
+    pub(super) fn insert(&mut self, address: u64, handle: Handle) {
+        self.remove(address);
+        self.by_address.insert(address, handle);
+        if let Handle::Object(object) = handle {
+            self.addresses.insert(object, address);
+        }
+    }
+
+    pub(super) fn remove(&mut self, address: u64) {
+        if let Some(Handle::Object(object)) = self.by_address.remove(&address) {
+            self.addresses.remove(&object);
+        }
+    }
+
+    pub(super) fn orphan(&mut self, object: Object) {
+        if let Some(address) = self.addresses.remove(&object) {
+            self.by_address.insert(address, Handle::Orphan(object));
+        }
+    }
+}

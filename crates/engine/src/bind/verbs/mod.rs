@@ -1,0 +1,85 @@
+//! libibverbs for C programs: each function reads its arguments, asks the adapter and writes the answer.
+
+mod cq;
+mod device;
+mod handles;
+mod layout;
+mod memory;
+mod port;
+mod qp;
+mod qp_attr;
+mod record;
+mod strings;
+mod verb;
+
+pub(crate) use handles::Handles;
+
+use super::Native;
+use verb::Verb;
+
+/// Declares each function with the value it gives when refused: `null`, `errno` or `minus_one`.
+macro_rules! natives {
+    ($($header:literal { $($returns:literal $name:ident $parameters:literal => $body:path, $failure:ident;)* })*) => {
+        &[$($(Native {
+            header: $header,
+            prototype: concat!($returns, " ", stringify!($name), $parameters),
+            handler: |call, context| Verb::run(call, context, stringify!($name), $body, verb::$failure),
+        },)*)*]
+    };
+}
+
+pub(super) const NATIVES: &[Native] = natives! {
+    "infiniband/verbs.h" {
+        "struct ibv_device **" ibv_get_device_list "(int *num_devices)" => device::get_list, null;
+        "void" ibv_free_device_list "(struct ibv_device **list)" => device::free_list, null;
+        "const char *" ibv_get_device_name "(struct ibv_device *device)" => device::name, null;
+        "__be64" ibv_get_device_guid "(struct ibv_device *device)" => device::guid, null;
+        "int" ibv_get_device_index "(struct ibv_device *device)" => device::index, minus_one;
+        "struct ibv_context *" ibv_open_device "(struct ibv_device *device)" => device::open, null;
+        "int" ibv_close_device "(struct ibv_context *context)" => device::close, minus_one;
+        "int" ibv_query_device "(struct ibv_context *context, struct ibv_device_attr *device_attr)"
+            => device::query, errno;
+        "int" ibv_fork_init "(void)" => device::fork_init, errno;
+
+        "int" ibv_query_port "(struct ibv_context *context, uint8_t port_num, struct ibv_port_attr *port_attr)"
+            => port::query, errno;
+        "int" ibv_query_gid "(struct ibv_context *context, uint8_t port_num, int index, union ibv_gid *gid)"
+            => port::query_gid, minus_one;
+        "int" ibv_query_gid_ex
+            "(struct ibv_context *context, uint32_t port_num, uint32_t gid_index, struct ibv_gid_entry *entry, \
+              uint32_t flags)"
+            => port::query_gid_entry, errno;
+        "int" ibv_query_pkey "(struct ibv_context *context, uint8_t port_num, int index, __be16 *pkey)"
+            => port::query_pkey, minus_one;
+        "int" ibv_get_pkey_index "(struct ibv_context *context, uint8_t port_num, __be16 pkey)"
+            => port::pkey_index, minus_one;
+
+        "struct ibv_pd *" ibv_alloc_pd "(struct ibv_context *context)" => memory::alloc_pd, null;
+        "int" ibv_dealloc_pd "(struct ibv_pd *pd)" => memory::dealloc_pd, errno;
+        "struct ibv_mr *" ibv_reg_mr "(struct ibv_pd *pd, void *addr, size_t length, int access)"
+            => memory::register, null;
+        "int" ibv_dereg_mr "(struct ibv_mr *mr)" => memory::deregister, errno;
+
+        "struct ibv_cq *" ibv_create_cq
+            "(struct ibv_context *context, int cqe, void *cq_context, struct ibv_comp_channel *channel, \
+              int comp_vector)"
+            => cq::create, null;
+        "int" ibv_destroy_cq "(struct ibv_cq *cq)" => cq::destroy, errno;
+
+        "struct ibv_qp *" ibv_create_qp "(struct ibv_pd *pd, struct ibv_qp_init_attr *qp_init_attr)"
+            => qp::create, null;
+        "int" ibv_modify_qp "(struct ibv_qp *qp, struct ibv_qp_attr *attr, int attr_mask)" => qp::modify, errno;
+        "int" ibv_query_qp
+            "(struct ibv_qp *qp, struct ibv_qp_attr *attr, int attr_mask, struct ibv_qp_init_attr *init_attr)"
+            => qp::query, errno;
+        "int" ibv_destroy_qp "(struct ibv_qp *qp)" => qp::destroy, errno;
+
+        "const char *" ibv_wc_status_str "(enum ibv_wc_status status)" => strings::wc_status, null;
+        "const char *" ibv_event_type_str "(enum ibv_event_type event)" => strings::event_type, null;
+        "const char *" ibv_port_state_str "(enum ibv_port_state port_state)" => strings::port_state, null;
+        "const char *" ibv_node_type_str "(enum ibv_node_type node_type)" => strings::node_type, null;
+    }
+    "lab/driver.h" {
+        "struct ibv_qp *" ib_create_qp "(struct ibv_pd *pd, struct ibv_qp_init_attr *attr)" => qp::create, null;
+    }
+};

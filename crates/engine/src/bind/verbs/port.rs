@@ -1,0 +1,107 @@
+//! Queries of a port and its tables.
+
+use super::layout::{ibv_gid_entry, ibv_port_attr};
+use super::record::Image;
+use super::verb::{Answer, Failure, Verb};
+use crate::verbs::{ContextId, DeviceKind, Gid, LinkLayer, Port, Refusal};
+
+const ENOENT: i32 = 2;
+const ENODATA: i32 = 61;
+
+const IBV_PORT_ACTIVE: u32 = 4;
+const IBV_PORT_CM_SUP: u32 = 1 << 16;
+const IBV_PORT_IP_BASED_GIDS: u32 = 1 << 26;
+const IBV_LINK_LAYER_INFINIBAND: u8 = 1;
+const IBV_LINK_LAYER_ETHERNET: u8 = 2;
+const IBV_QPF_GRH_REQUIRED: u8 = 1;
+
+// Codes of the PortInfo attribute.
+const LINK_UP: u8 = 5;
+const FOUR_LANES: u8 = 2;
+const DDR: u8 = 2;
+const EDR: u8 = 32;
+const EIGHT_VIRTUAL_LANES: u8 = 4;
+const SUBNET_TIMEOUT: u8 = 18;
+
+/// The port that the first two arguments name.
+fn port<'a>(verb: &'a Verb) -> Result<&'a Port, Failure> {
+    verb.object::<ContextId>(0, "context")?;
+    Ok(verb.adapter().query_port(verb.call.arg(1)? as u32)?)
+}
+
+pub(super) fn query(verb: &mut Verb) -> Answer {
+    use ibv_port_attr as attr;
+
+    let port = port(verb)?;
+    let (link, lid) = (port.link_layer, port.lid);
+    let image = Image::of(attr::LAYOUT)
+        .set(attr::state, IBV_PORT_ACTIVE)
+        .set(attr::max_mtu, port.max_mtu as u32)
+        .set(attr::active_mtu, port.active_mtu as u32)
+        .set(attr::gid_tbl_len, port.gid_tbl_len)
+        .set(attr::max_msg_sz, verb.adapter().limits().max_msg_sz)
+        .set(attr::pkey_tbl_len, port.pkey_tbl_len)
+        .set(attr::lid, port.lid)
+        .set(attr::sm_lid, port.sm_lid)
+        .set(attr::active_width, FOUR_LANES)
+        .set(attr::active_speed, if verb.adapter().kind() == DeviceKind::Mthca { DDR } else { EDR })
+        .set(attr::phys_state, LINK_UP);
+    let image = match link {
+        LinkLayer::InfiniBand => image
+            .set(attr::link_layer, IBV_LINK_LAYER_INFINIBAND)
+            .set(attr::port_cap_flags, IBV_PORT_CM_SUP)
+            .set(attr::max_vl_num, EIGHT_VIRTUAL_LANES)
+            .set(attr::subnet_timeout, SUBNET_TIMEOUT),
+        LinkLayer::Roce => image
+            .set(attr::link_layer, IBV_LINK_LAYER_ETHERNET)
+            .set(attr::port_cap_flags, IBV_PORT_CM_SUP | IBV_PORT_IP_BASED_GIDS)
+            .set(attr::flags, IBV_QPF_GRH_REQUIRED),
+    };
+    verb.output(2, "port_attr", &image)?;
+    verb.did("query port", || format!("finds the port active on {link}, with LID {lid}"));
+    Ok(0)
+}
+
+pub(super) fn query_gid(verb: &mut Verb) -> Answer {
+    let index = verb.int(2)?;
+    let gid = port(verb)?.query_gid(index.into())?.map_or(Gid::default(), |entry| entry.gid);
+    verb.output(3, "gid", &gid.0)?;
+    verb.did("query GID", || format!("reads GID {index}, which is `{gid}`"));
+    Ok(0)
+}
+
+pub(super) fn query_gid_entry(verb: &mut Verb) -> Answer {
+    let (index, flags) = (verb.call.arg(2)? as u32, verb.call.arg(4)? as u32);
+    let entry = port(verb)?.query_gid(index.into())?;
+    if flags != 0 {
+        return Err(Refusal::OutOfRange { field: "flags", value: flags.into(), least: 0, most: 0 }.into());
+    }
+    let entry =
+        entry.ok_or_else(|| Failure::Errno(ENODATA, format!("slot {index} of the GID table is empty")))?;
+    let image = Image::of(ibv_gid_entry::LAYOUT)
+        .set_bytes(ibv_gid_entry::gid, &entry.gid.0)
+        .set(ibv_gid_entry::gid_index, index)
+        .set(ibv_gid_entry::port_num, verb.call.arg(1)?)
+        .set(ibv_gid_entry::gid_type, entry.gid_type as u32);
+    verb.output(3, "entry", &image)?;
+    verb.did("query GID", || format!("reads GID {index}, which is `{entry}`"));
+    Ok(0)
+}
+
+pub(super) fn query_pkey(verb: &mut Verb) -> Answer {
+    let index = verb.int(2)?;
+    let pkey = port(verb)?.query_pkey(index.into())?;
+    verb.output(3, "pkey", &pkey.to_be_bytes())?;
+    verb.did("query P_Key", || format!("reads P_Key {index}, which is `{pkey:#06x}`"));
+    Ok(0)
+}
+
+pub(super) fn pkey_index(verb: &mut Verb) -> Answer {
+    let wanted = (verb.call.arg(2)? as u16).swap_bytes();
+    let port = port(verb)?;
+    let index = (0..port.pkey_tbl_len).find(|&index| port.query_pkey(index.into()) == Ok(wanted));
+    let index = index
+        .ok_or_else(|| Failure::Errno(ENOENT, format!("the P_Key table does not hold {wanted:#06x}")))?;
+    verb.did("find P_Key", || format!("finds P_Key `{wanted:#06x}` at index {index}"));
+    Ok(index.into())
+}
