@@ -63,6 +63,7 @@ pub(crate) struct Search<M: Model> {
     parents: Vec<(u32, M::Action)>,
     graph: Graph,
     frontier: VecDeque<Unexplored<M>>,
+    work: u64,
     conclusion: Option<Conclusion<M::Action>>,
 }
 
@@ -83,6 +84,7 @@ impl<M: Model> Search<M> {
             parents: Vec::new(),
             graph: Graph::default(),
             frontier: VecDeque::new(),
+            work: 0,
             conclusion: None,
         };
         search.numbers.insert(initial.fingerprint(), 0);
@@ -95,17 +97,22 @@ impl<M: Model> Search<M> {
         self.parents.len() as u32 + 1
     }
 
+    /// The work spent so far, with at least 1 for each action.
+    pub(crate) fn work(&self) -> u64 {
+        self.work
+    }
+
     /// Searches until `budget` is spent, trying at least one action. `None` means call again.
     pub(crate) fn run(&mut self, budget: u64) -> Option<Conclusion<M::Action>> {
-        let mut spent = 0u64;
+        let stop_at = self.work.saturating_add(budget);
         while self.conclusion.is_none() {
             let Some((from, mut state, action)) = self.next_move() else {
                 self.conclusion = Some(self.livelock().unwrap_or(Conclusion::Verified));
                 break;
             };
-            spent = spent.saturating_add(state.apply(&action).max(1));
+            self.work = self.work.saturating_add(state.apply(&action).max(1));
             self.conclusion = self.arrive(from, action, state);
-            if spent >= budget {
+            if self.work >= stop_at {
                 break;
             }
         }

@@ -136,6 +136,7 @@ fn slices_respect_the_budget_and_change_nothing() {
         slices += 1;
     }
     assert_eq!(slices, 12, "24 edges at two a slice");
+    assert_eq!(search.work(), 240);
     assert_eq!((search.run(0), search.states()), (Some(Conclusion::Verified), 16));
 }
 
