@@ -1,0 +1,69 @@
+//! Searches that are too long for one frame: Check, and the range map.
+
+mod runner;
+
+use std::rc::Rc;
+
+use engine::{Band, Check, Inputs, Lesson, Progress, RangeMap, Report, Setup, StartError, Texts};
+use serde::{Deserialize, Serialize};
+
+pub(crate) use runner::Job;
+
+/// Statements between looks at the clock: about a millisecond.
+const SLICE: u64 = 10_000;
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) enum Task {
+    Check { edits: Texts, scenarios: Vec<String> },
+    Map { setup: Setup, input: String },
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) enum Update {
+    Progress(Progress),
+    Checked(Report),
+    Mapped(Vec<Band>),
+    Failed(String),
+}
+
+pub(crate) enum Search {
+    Check(Box<Check>),
+    Map(Box<RangeMap>),
+    Refused(String),
+}
+
+impl Search {
+    pub fn new(lesson: &Rc<Lesson>, task: &Task) -> Search {
+        let search = match task {
+            Task::Check { edits, scenarios } => {
+                Check::new(lesson, edits, scenarios, &Inputs::new()).map(Box::new).map(Search::Check)
+            }
+            Task::Map { setup, input } => RangeMap::new(lesson, setup, input).map(Box::new).map(Search::Map),
+        };
+        search.unwrap_or_else(|error: StartError| Search::Refused(error.to_string()))
+    }
+
+    /// Works until there is a result or `should_pause` says so.
+    pub fn advance(&mut self, should_pause: impl Fn() -> bool) -> Update {
+        loop {
+            let update = match self {
+                Search::Check(check) => {
+                    check.run(SLICE).map_or_else(|| Update::Progress(check.progress()), Update::Checked)
+                }
+                Search::Map(map) => {
+                    map.run(SLICE).map_or_else(|| Update::Progress(map.progress()), Update::Mapped)
+                }
+                Search::Refused(reason) => Update::Failed(reason.clone()),
+            };
+            if update.is_final() || should_pause() {
+                return update;
+            }
+        }
+    }
+}
+
+impl Update {
+    fn is_final(&self) -> bool {
+        !matches!(self, Update::Progress(_))
+    }
+}

@@ -1,0 +1,128 @@
+//! Acts and goals.
+
+use engine::view::Status;
+use engine::{Act, Goal, Variant};
+
+use super::commands::Command;
+use super::saved::Version;
+use super::{Bench, CheckState};
+
+/// The one control that is drawn as the obvious thing to do.
+#[derive(Debug, PartialEq)]
+pub(crate) enum NextMove {
+    Command(Command),
+    RestoreScenario,
+    LoadVariant,
+    Continue,
+}
+
+impl Bench {
+    pub fn act(&self) -> &Act {
+        &self.lesson.acts()[self.act]
+    }
+
+    pub fn goal(&self) -> Option<&Goal> {
+        self.act().goals.get(self.goal)
+    }
+
+    pub fn unreached_goal(&self) -> Option<&Goal> {
+        self.goal().filter(|goal| !self.saved.has_reached(self.act(), goal))
+    }
+
+    pub fn in_own_scenario(&self) -> bool {
+        self.setup.scenario == self.act().scenario
+    }
+
+    /// The version that the goal is about, when another is showing. A check goal's is its solution.
+    pub fn variant_to_load(&self) -> Option<&Variant> {
+        let goal = self.goal().filter(|goal| !goal.needs_check())?;
+        let variant = self.lesson.variant(goal.variant.as_ref()?)?;
+        (self.version() != Version::of(variant)).then_some(variant)
+    }
+
+    pub fn next_move(&self) -> NextMove {
+        match self.unreached_goal() {
+            None => NextMove::Continue,
+            Some(goal) if goal.needs_check() => NextMove::Command(Command::Check),
+            Some(_) if !self.in_own_scenario() => NextMove::RestoreScenario,
+            Some(_) if self.variant_to_load().is_some() => NextMove::LoadVariant,
+            Some(_) if self.scene.status == Status::Running => NextMove::Command(Command::Step),
+            Some(_) => NextMove::Command(Command::Reset),
+        }
+    }
+
+    pub(super) fn open_act(&mut self, index: usize) {
+        let lesson = self.lesson.clone();
+        let Some(act) = lesson.acts().get(index) else { return };
+        self.act = index;
+        self.saved.act = act.id.clone();
+        if act.goals.is_empty() {
+            self.saved.reached.insert(act.id.clone());
+        }
+        self.goal = act.goals.iter().position(|goal| !self.saved.has_reached(act, goal)).unwrap_or(0);
+        self.hints_shown = 0;
+        self.check = CheckState::Idle;
+        self.enter(lesson.setup(act));
+    }
+
+    pub(super) fn open_goal(&mut self, index: usize) {
+        self.goal = index;
+        self.hints_shown = 0;
+        self.judge_run();
+        self.judge_report();
+    }
+
+    /// Whether the run has just reached the current goal.
+    pub(super) fn judge_run(&mut self) -> bool {
+        let met = |goal| self.in_own_scenario() && self.live().is_some_and(|session| session.meets(goal));
+        let reached = self.position() > 0 && self.unreached_goal().is_some_and(met);
+        if reached {
+            self.reach_goal();
+        }
+        reached
+    }
+
+    pub(super) fn judge_report(&mut self) {
+        if let CheckState::Done(report) = &self.check
+            && !self.verdict_is_stale()
+            && self.goal().is_some_and(|goal| goal.needs_check() && goal.met_by(report))
+        {
+            self.reach_goal();
+        }
+    }
+
+    fn reach_goal(&mut self) {
+        let act = &self.lesson.acts()[self.act];
+        self.saved.reach(act, &act.goals[self.goal]);
+    }
+
+    pub(super) fn count_progress(&mut self) {
+        let acts = self.lesson.acts();
+        self.saved.acts_done = acts.iter().filter(|act| self.saved.has_finished(act)).count() as u32;
+        self.saved.act_count = acts.len() as u32;
+    }
+
+    pub(super) fn show_me(&mut self) {
+        let lesson = self.lesson.clone();
+        let act = &lesson.acts()[self.act];
+        let Some(goal) = act.goals.get(self.goal) else { return };
+        self.setup = lesson.demonstration(act, goal);
+        let file = self.scenario().editable.clone();
+        let before = self.version();
+        let starting = || lesson.variants().iter().find(|variant| variant.replaces == file);
+        if let Some(variant) = goal.variant.as_ref().and_then(|name| lesson.variant(name)).or_else(starting) {
+            self.saved.choose(&variant.replaces, Version::of(variant));
+            self.text_revision += 1;
+        }
+        self.enter(self.setup.clone());
+        if goal.needs_check() {
+            self.start_check();
+        } else {
+            self.travel(|session| session.reach(goal));
+        }
+        if self.version() != before {
+            let (now, kept) = (self.version().title(&lesson), before.title(&lesson));
+            self.notice = Some(format!("Now showing “{now}”. “{kept}” is still in the Version menu."));
+        }
+    }
+}

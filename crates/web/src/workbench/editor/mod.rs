@@ -1,0 +1,203 @@
+//! A textarea under a highlight layer. Both have the size of the whole text and scroll as one, so
+//! they cannot drift apart. The browser owns the text while it is typed, which keeps its undo.
+
+mod layers;
+
+use std::collections::BTreeSet;
+
+use gloo::events::{EventListener, EventListenerOptions};
+use wasm_bindgen::JsCast;
+use web_sys::{Element, HtmlDocument, HtmlTextAreaElement};
+use yew::prelude::*;
+
+use crate::format::grouped;
+use crate::model::commands::Command;
+use crate::model::text::{self, Splice};
+use crate::model::{Action, Reveal};
+use layers::Highlight;
+pub(super) use layers::{Mark, MarkKind};
+
+/// Matches `--line-height` in the style sheet.
+const LINE_HEIGHT: i32 = 20;
+/// Past either of these the text is shown plain, since colouring it would slow typing down.
+const MAX_COLOURED_BYTES: usize = 80_000;
+const MAX_COLOURED_LINES: usize = 2_500;
+/// A browser takes seconds to lay out a textarea much larger than this.
+const MAX_CHARACTERS: u32 = 300_000;
+
+#[derive(PartialEq, Properties)]
+pub(super) struct Props {
+    pub file: AttrValue,
+    pub text: AttrValue,
+    /// When it changes, `text` replaces what the textarea holds.
+    pub revision: u32,
+    pub editable: bool,
+    pub shown: bool,
+    pub marks: Vec<Mark>,
+    pub breakpoints: BTreeSet<u32>,
+    pub reveal: Option<Reveal>,
+    pub send: Callback<Action>,
+}
+
+#[component]
+pub(super) fn Editor(props: &Props) -> Html {
+    let (scroller, area) = (use_node_ref(), use_node_ref());
+    let tab_leaves = use_mut_ref(|| false);
+    use_effect_with(props.revision, {
+        let (area, text) = (area.clone(), props.text.clone());
+        move |_| {
+            if let Some(area) = area.cast::<HtmlTextAreaElement>().filter(|area| area.value() != *text) {
+                area.set_value(&text);
+                area.set_selection_range(0, 0).ok();
+            }
+        }
+    });
+    use_effect_with(props.reveal.clone(), {
+        let (scroller, area) = (scroller.clone(), area.clone());
+        move |reveal| {
+            if let (Some(reveal), Some(scroller), Some(area)) = (reveal, scroller.cast(), area.cast()) {
+                bring_into_view(reveal, &scroller, &area);
+            }
+        }
+    });
+    use_effect_with((), {
+        let (area, send) = (area.clone(), props.send.clone());
+        move |()| {
+            let guard = area.cast().map(|area| refuse_huge_input(area, send));
+            move || drop(guard)
+        }
+    });
+
+    let line_count = props.text.split('\n').count();
+    let plain = props.text.len() > MAX_COLOURED_BYTES || line_count > MAX_COLOURED_LINES;
+    let onkeydown = {
+        let (send, editable) = (props.send.clone(), props.editable);
+        move |event: KeyboardEvent| {
+            let leaves = *tab_leaves.borrow();
+            if event.key() != "Shift" {
+                tab_leaves.replace(event.key() == "Escape");
+            }
+            handle_key(&event, editable && !leaves, &send);
+        }
+    };
+    let oninput = props.send.reform(|event: InputEvent| {
+        Action::Edit(event.target_unchecked_into::<HtmlTextAreaElement>().value())
+    });
+    // Typing can nudge the textarea before the layer beneath has grown to fit.
+    let onscroll = (!plain).then_some(Callback::from(|event: Event| {
+        event.target_unchecked_into::<Element>().scroll_to_with_x_and_y(0.0, 0.0);
+    }));
+    let send = props.send.clone();
+    let on_gutter = move |event: MouseEvent| {
+        let line = (event.offset_y() / LINE_HEIGHT + 1) as u32;
+        if line as usize <= line_count {
+            send.emit(Action::ToggleBreakpoint(line));
+        }
+    };
+    let editable = props.editable;
+    let description = match props.editable {
+        true => "Tab indents. Press Escape and then Tab to leave.",
+        false => "Read-only.",
+    };
+
+    html! {
+        <div class={classes!("editor", plain.then_some("plain"))} ref={scroller} hidden={!props.shown}>
+            <div class="sheet">
+                <div class="gutter" aria-hidden="true" title="Set or clear a breakpoint" onclick={on_gutter}>
+                    if !plain { {layers::gutter(line_count, &props.marks, &props.breakpoints)} }
+                </div>
+                <div class="source">
+                    <div class="layers" aria-hidden="true">
+                        if !plain {
+                            {layers::lines(&props.text, &props.marks)}
+                            <Highlight text={&props.text} />
+                        }
+                    </div>
+                    <textarea
+                        ref={area}
+                        aria-label={&props.file}
+                        aria-description={description}
+                        readonly={!props.editable}
+                        wrap="off" spellcheck="false" autocapitalize="off" autocomplete="off" autocorrect="off"
+                        onfocus={props.send.reform(move |_| Action::Typing(editable))}
+                        onblur={props.send.reform(|_| Action::Typing(false))}
+                        {onkeydown} {oninput} {onscroll}
+                    />
+                </div>
+            </div>
+            <p class="spoken" aria-live="polite">{describe(&props.breakpoints)}</p>
+        </div>
+    }
+}
+
+fn describe(breakpoints: &BTreeSet<u32>) -> String {
+    let lines: Vec<String> = breakpoints.iter().map(|line| format!("line {line}")).collect();
+    if lines.is_empty() { "No breakpoints".into() } else { format!("Breakpoints: {}", lines.join(", ")) }
+}
+
+fn selection(area: &HtmlTextAreaElement) -> (u32, u32) {
+    let from = area.selection_start().ok().flatten().unwrap_or(0);
+    (from, area.selection_end().ok().flatten().unwrap_or(from))
+}
+
+fn handle_key(event: &KeyboardEvent, edits: bool, send: &Callback<Action>) {
+    let area: HtmlTextAreaElement = event.target_unchecked_into();
+    let (from, to) = selection(&area);
+    let bare = !(event.ctrl_key() || event.meta_key() || event.alt_key() || event.is_composing());
+    match event.key().as_str() {
+        _ if super::command_for(event) == Some(Command::Breakpoint) => {
+            send.emit(Action::ToggleBreakpoint(text::line_at(&area.value(), from)));
+        }
+        "Enter" if edits && bare => splice(&area, text::new_line(&area.value(), from, to), send),
+        "Tab" if edits && bare => {
+            let change = text::indent(&area.value(), from, to, event.shift_key());
+            let lines = change.text.contains('\n').then(|| (change.from, text::utf16_length(&change.text)));
+            splice(&area, change, send);
+            if let Some((start, length)) = lines {
+                area.set_selection_range(start, start + length).ok();
+            }
+        }
+        _ => return,
+    }
+    event.prevent_default();
+}
+
+/// `insertText` is the only way to change a textarea that its undo history records.
+fn splice(area: &HtmlTextAreaElement, change: Splice, send: &Callback<Action>) {
+    if change.from == change.to && change.text.is_empty() {
+        return;
+    }
+    area.set_selection_range(change.from, change.to).ok();
+    let document: HtmlDocument = gloo::utils::document().unchecked_into();
+    if document.exec_command_with_show_ui_and_value("insertText", false, &change.text) != Ok(true) {
+        area.set_range_text_with_start_and_end_and_mode(&change.text, change.from, change.to, "end").ok();
+        send.emit(Action::Edit(area.value()));
+    }
+}
+
+fn refuse_huge_input(area: HtmlTextAreaElement, send: Callback<Action>) -> EventListener {
+    let options = EventListenerOptions::enable_prevent_default();
+    EventListener::new_with_options(&area.clone(), "beforeinput", options, move |event| {
+        let added = event.unchecked_ref::<InputEvent>().data().map_or(0, |data| text::utf16_length(&data));
+        let (from, to) = selection(&area);
+        if added > 0 && area.text_length() - (to - from) + added > MAX_CHARACTERS {
+            event.prevent_default();
+            let limit = grouped(MAX_CHARACTERS);
+            let notice = format!("Nothing was inserted: a file here holds at most {limit} characters.");
+            send.emit(Action::Notify(Some(notice)));
+        }
+    })
+}
+
+fn bring_into_view(reveal: &Reveal, scroller: &Element, area: &HtmlTextAreaElement) {
+    let top = (reveal.location.line as i32 - 1) * LINE_HEIGHT;
+    let (first, height) = (scroller.scroll_top(), scroller.client_height());
+    if top < first + LINE_HEIGHT || top > first + height - 3 * LINE_HEIGHT {
+        scroller.set_scroll_top(top - height / 3);
+    }
+    if reveal.take_focus {
+        let caret = text::caret_at(&area.value(), reveal.location.line, reveal.location.column);
+        area.set_selection_range(caret, caret).ok();
+        area.focus().ok();
+    }
+}

@@ -1,0 +1,89 @@
+//! Check's progress and verdict.
+
+use engine::{Progress, Report, ScenarioReport, Verdict};
+use yew::prelude::*;
+
+use super::parts::View;
+use crate::format::{counted, grouped};
+use crate::markdown::sentence;
+use crate::model::{Action, CheckState};
+
+/// The status region is always there, or a screen reader would miss its first text.
+pub(super) fn region(view: View) -> Html {
+    let bench = view.bench;
+    let stale = bench.verdict_is_stale();
+    let headline = |text: &str| html! { <p class="headline">{text}</p> };
+    let (class, text) = match &bench.check {
+        CheckState::Idle => ("idle", Html::default()),
+        CheckState::Running(_) => ("busy", headline("Checking…")),
+        CheckState::Cancelled => ("", headline("Cancelled: there is no verdict.")),
+        CheckState::Failed(reason) => ("warning", headline(&format!("Cannot check: {reason}"))),
+        CheckState::Done(report) if stale => {
+            let text = format!("The verdict on the earlier code was {}. Check again.", report.verdict);
+            ("stale", html! { <>{headline("Stale: the code has changed.")}<p>{text}</p></> })
+        }
+        CheckState::Done(report) => (tone(report.verdict), details(view, report)),
+    };
+    let scrolls = matches!(bench.check, CheckState::Done(_));
+    html! {
+        <div class={classes!("verdict", class)}>
+            <div role="status" aria-label="Verdict" tabindex={scrolls.then_some("0")}>{text}</div>
+            {match &bench.check {
+                CheckState::Idle => Html::default(),
+                CheckState::Running(progress) => running(view, progress.as_ref()),
+                _ => view.close_button("Close the verdict", Action::CloseVerdict),
+            }}
+        </div>
+    }
+}
+
+fn tone(verdict: Verdict) -> &'static str {
+    match verdict {
+        Verdict::Verified => "good",
+        Verdict::Violation => "bad",
+        Verdict::Inconclusive => "warning",
+    }
+}
+
+fn running(view: View, progress: Option<&Progress>) -> Html {
+    let counts = progress.map(|progress| {
+        let states = counted(progress.states, "state");
+        format!("{} of {} · {states}", grouped(progress.cases_done), counted(progress.cases, "case"))
+    });
+    html! {
+        <>
+            <progress aria-label="Cases checked" max={progress.map(|progress| progress.cases.max(1).to_string())}
+                value={progress.map(|progress| progress.cases_done.to_string())} />
+            <span class="muted counts">{counts}</span>
+            {view.button("small", "Cancel", Action::CancelCheck)}
+        </>
+    }
+}
+
+fn details(view: View, report: &Report) -> Html {
+    // What failed comes first, where it is seen without scrolling.
+    let mut scenarios: Vec<_> = report.scenarios.iter().enumerate().collect();
+    scenarios.sort_by_key(|(_, scenario)| scenario.verdict == Verdict::Verified);
+    html! {
+        <>
+            <p class="headline">{report.headline()}{" "}</p>
+            for (index, found) in scenarios { {scenario(view, index, found)} }
+        </>
+    }
+}
+
+fn scenario(view: View, index: usize, report: &ScenarioReport) -> Html {
+    html! {
+        <div class={classes!("scenario", tone(report.verdict))}>
+            <p class="row">
+                <span class="badge">{report.verdict.to_string()}</span>{" "}
+                <strong>{&report.title}</strong>{" "}
+                if report.counterexample.is_some() {
+                    {view.button("small", "Load counterexample", Action::LoadCounterexample(index))}
+                }
+            </p>
+            <p>{sentence(&report.summary)}</p>
+            <ul class="bounds">for bound in &report.bounds { <li>{sentence(bound)}</li> }</ul>
+        </div>
+    }
+}
