@@ -24,3 +24,15 @@ pub(crate) const MAX_WATCH_TOKENS: usize = 200;
 pub(crate) const MAX_ERRORS: usize = 20;
 /// Warnings shown for one program.
 pub(crate) const MAX_WARNINGS: usize = 50;
+/// Statements, expressions and declarators within one another. A call or a subscript counts as two.
+pub(crate) const MAX_NESTING: u32 = 256;
+/// The height of an expression's tree, which every later pass may recurse over.
+pub(crate) const MAX_TREE_HEIGHT: u16 = 256;
+/// Pointers, arrays and parameters in one type.
+pub(crate) const MAX_TYPE_PARTS: u32 = 512;
+/// Bytes in one type. The machine has its own, lower limit on the objects that really exist.
+pub(crate) const MAX_OBJECT_BYTES: u64 = 1 << 40;
+/// The alignment that a declaration may ask for.
+pub(crate) const MAX_ALIGNMENT: u64 = 1 << 21;
+/// Steps of checking for one unit that its length does not bound. It allows ranges to repeat half a million values.
+pub(crate) const MAX_CHECKING_WORK: u64 = 1 << 26;

@@ -1,0 +1,316 @@
+//! Joining translation units: one table of functions and variables, filled in as each unit is parsed.
+//!
+//! A function that the program does not define is a native if there is one of that name, a gap in the lab
+//! if a built-in header declares it, and otherwise an error at the place that uses it.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::rc::Rc;
+
+use crate::diagnostic::Reports;
+use crate::hir::{
+    Body, Expr, ExprKind, Function, FunctionId, Global, GlobalId, GlobalKind, Linked, Native, Stmt, Symbol,
+};
+use crate::parse::did_you_mean;
+use crate::preprocess::{Header, Prototype};
+use crate::source::Span;
+use crate::types::{TypeId, Types};
+
+const NEVER_RETURN: &[&str] =
+    &["abort", "exit", "_exit", "_Exit", "__assert_fail", "pthread_exit", "err", "errx"];
+
+/// A strong definition replaces a weak one: an `inline` function, or something in a built-in header.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Strength {
+    Weak,
+    Strong,
+}
+
+#[derive(Default)]
+pub(crate) struct Linker {
+    functions: Vec<Function>,
+    globals: Vec<Global>,
+    external_functions: BTreeMap<Rc<str>, FunctionId>,
+    external_globals: BTreeMap<Rc<str>, GlobalId>,
+    strings: BTreeMap<(TypeId, Vec<u8>), GlobalId>,
+    natives: BTreeMap<&'static str, (Native, Prototype)>,
+    defined: BTreeMap<Symbol, Strength>,
+    /// Declared by a built-in header.
+    library: BTreeSet<Symbol>,
+    noreturn: BTreeSet<FunctionId>,
+    /// Names defined twice, with the later place and the earlier.
+    clashes: Vec<(Rc<str>, Span, Span)>,
+    /// Made at its first use, and then the same in every unit.
+    pub va_list: Option<TypeId>,
+}
+
+impl Linker {
+    /// A native of the host's hides one of libc's with the same name.
+    pub(crate) fn new(libc: &[Prototype], host: &[Prototype]) -> Linker {
+        let libc = libc.iter().enumerate().map(|(index, &prototype)| (Native::Libc(index), prototype));
+        let host = host.iter().enumerate().map(|(index, &prototype)| (Native::Host(index), prototype));
+        let mut linker = Linker::default();
+        linker.natives.extend(libc.chain(host).map(|native| (native.1.name(), native)));
+        linker
+    }
+
+    pub(crate) fn prototype(&self, name: &str) -> Option<Prototype> {
+        self.natives.get(name).map(|&(_, prototype)| prototype)
+    }
+
+    pub(crate) fn function(&self, id: FunctionId) -> &Function {
+        &self.functions[id.index()]
+    }
+
+    pub(crate) fn global(&self, id: GlobalId) -> &Global {
+        &self.globals[id.index()]
+    }
+
+    pub(crate) fn is_defined(&self, id: GlobalId) -> bool {
+        self.defined.contains_key(&Symbol::Global(id))
+    }
+
+    pub(crate) fn is_noreturn(&self, id: FunctionId) -> bool {
+        self.noreturn.contains(&id) || NEVER_RETURN.contains(&&*self.function(id).name)
+    }
+
+    pub(crate) fn mark_noreturn(&mut self, id: FunctionId) {
+        self.noreturn.insert(id);
+    }
+
+    pub(crate) fn mark_library(&mut self, symbol: Symbol) {
+        self.library.insert(symbol);
+    }
+
+    pub(crate) fn mention_function(
+        &mut self,
+        name: &str,
+        ty: TypeId,
+        span: Span,
+        internal: bool,
+    ) -> FunctionId {
+        let (name, fresh): (Rc<str>, _) = (name.into(), FunctionId(self.functions.len() as u32));
+        let id = if internal { fresh } else { *self.external_functions.entry(name.clone()).or_insert(fresh) };
+        if id == fresh {
+            self.functions.push(Function { name, ty, span, body: Body::Unmodelled });
+        }
+        id
+    }
+
+    pub(crate) fn mention_global(&mut self, global: Global) -> GlobalId {
+        let fresh = GlobalId(self.globals.len() as u32);
+        let id = match global.kind {
+            GlobalKind::External => *self.external_globals.entry(global.name.clone()).or_insert(fresh),
+            _ => fresh,
+        };
+        if id == fresh {
+            self.globals.push(global);
+        }
+        id
+    }
+
+    /// Equal strings share one object, as they do under gcc.
+    pub(crate) fn string(&mut self, global: Global, bytes: Vec<u8>) -> GlobalId {
+        let key = (global.ty, bytes);
+        if let Some(&id) = self.strings.get(&key) {
+            return id;
+        }
+        let id = self.mention_global(Global { data: vec![(0, key.1.clone())], ..global });
+        self.defined.insert(Symbol::Global(id), Strength::Strong);
+        self.strings.insert(key, id);
+        id
+    }
+
+    pub(crate) fn define_function(&mut self, id: FunctionId, function: Function, strength: Strength) {
+        if self.prevails(Symbol::Function(id), strength, function.span) {
+            self.functions[id.index()] = function;
+        }
+    }
+
+    pub(crate) fn define_global(&mut self, id: GlobalId, global: Global, strength: Strength) {
+        if self.prevails(Symbol::Global(id), strength, global.span) {
+            self.globals[id.index()] = global;
+        }
+    }
+
+    fn describe(&self, symbol: Symbol) -> (Rc<str>, Span) {
+        match symbol {
+            Symbol::Function(id) => (self.function(id).name.clone(), self.function(id).span),
+            Symbol::Global(id) => (self.global(id).name.clone(), self.global(id).span),
+        }
+    }
+
+    fn prevails(&mut self, symbol: Symbol, strength: Strength, span: Span) -> bool {
+        let earlier = self.defined.get(&symbol).copied();
+        if earlier == Some(Strength::Strong) && strength == Strength::Strong {
+            let (name, first) = self.describe(symbol);
+            self.clashes.push((name, span, first));
+        }
+        let prevails = earlier < Some(strength);
+        if prevails {
+            self.defined.insert(symbol, strength);
+        }
+        prevails
+    }
+
+    /// Resolves every name. `start` is where to report what belongs to no line.
+    pub(crate) fn finish(
+        mut self,
+        types: Types,
+        headers: &[Header],
+        start: Span,
+        reports: &mut Reports,
+    ) -> Option<Linked> {
+        self.report_clashes(reports);
+        for (name, &id) in &self.external_functions {
+            if let (Some(&(native, _)), Body::Unmodelled) =
+                (self.natives.get(&**name), &self.function(id).body)
+            {
+                self.functions[id.index()].body = Body::Native(native);
+            }
+        }
+        let main = self.external_functions.get("main").copied();
+        let main = main.filter(|&id| self.defined.contains_key(&Symbol::Function(id)));
+        if main.is_none() {
+            match self
+                .functions
+                .iter()
+                .find(|function| &*function.name == "main" && matches!(function.body, Body::Defined(_)))
+            {
+                Some(hidden) => reports.error(hidden.span, "'main' cannot be 'static'"),
+                None => reports.error(start, "the program has no 'main' function"),
+            }
+        }
+        for (symbol, span) in self.first_uses() {
+            if !reports.is_full() {
+                self.check_use(symbol, span, headers, reports);
+            }
+        }
+        let main = main.filter(|_| !reports.has_errors())?;
+        Some(Linked { types, functions: self.functions, globals: self.globals, main })
+    }
+
+    fn report_clashes(&mut self, reports: &mut Reports) {
+        let is_strong = |symbol| self.defined.get(&symbol) == Some(&Strength::Strong);
+        for (name, &function) in &self.external_functions {
+            if let Some(&global) = self.external_globals.get(name)
+                && is_strong(Symbol::Function(function))
+                && is_strong(Symbol::Global(global))
+            {
+                self.clashes.push((
+                    name.clone(),
+                    self.functions[function.index()].span,
+                    self.globals[global.index()].span,
+                ));
+            }
+        }
+        for (name, later, earlier) in &self.clashes {
+            if later == earlier {
+                let advice =
+                    "in a header, make it 'static', or declare it there and define it in one .c file";
+                reports.error(
+                    *later,
+                    format!(
+                        "multiple definition of '{name}', once for each file that includes this; {advice}"
+                    ),
+                );
+            } else {
+                reports.error(*later, format!("multiple definition of '{name}'"));
+                reports.note(*earlier, "it was first defined here");
+            }
+        }
+    }
+
+    /// Where each symbol is first used. As under gcc, a `static` function that nothing uses counts for nothing.
+    fn first_uses(&self) -> Vec<(Symbol, Span)> {
+        let mut uses = Uses::default();
+        let mut roots: Vec<FunctionId> = self.external_functions.values().copied().collect();
+        roots.sort_unstable();
+        uses.waiting = roots
+            .into_iter()
+            .filter(|&id| self.defined.get(&Symbol::Function(id)) == Some(&Strength::Strong))
+            .collect();
+        for global in &self.globals {
+            global.relocations.iter().for_each(|relocation| uses.add(relocation.target, global.span));
+        }
+        while let Some(id) = uses.waiting.pop_front() {
+            if let Body::Defined(definition) = &self.function(id).body {
+                uses.visit_statements(&definition.body);
+            }
+        }
+        uses.first
+    }
+
+    fn check_use(&self, symbol: Symbol, span: Span, headers: &[Header], reports: &mut Reports) {
+        let is_native =
+            matches!(symbol, Symbol::Function(id) if matches!(self.function(id).body, Body::Native(_)));
+        if is_native || self.defined.contains_key(&symbol) || self.library.contains(&symbol) {
+            return;
+        }
+        let (name, declared) = self.describe(symbol);
+        if matches!(symbol, Symbol::Function(_)) && headers.iter().any(|header| declares(header.text, &name))
+        {
+            return;
+        }
+        let definitions = self.defined.keys().map(|&symbol| self.describe(symbol)).collect::<Vec<_>>();
+        if let Some((_, hidden)) = definitions.iter().find(|(other, _)| *other == name) {
+            reports.error(span, format!("undefined reference to '{name}'"));
+            return reports
+                .note(*hidden, "this has the same name, but is 'static' or not the same kind of thing");
+        }
+        let hint = did_you_mean(
+            &name,
+            &mut definitions.iter().map(|(name, _)| &**name).chain(self.natives.keys().copied()),
+        );
+        reports.error(span, format!("undefined reference to '{name}'{hint}"));
+        if declared != span {
+            reports.note(declared, "it is declared here, but no file of the program defines it");
+        }
+    }
+}
+
+/// Whether a line of the header declares a function of this name.
+fn declares(header: &str, name: &str) -> bool {
+    header.match_indices(name).any(|(at, _)| {
+        let line = header[..at].rsplit('\n').next().unwrap_or("");
+        let is_declaration = line.starts_with(|first: char| first.is_ascii_alphabetic() || first == '_');
+        is_declaration && line.ends_with([' ', '*']) && header[at + name.len()..].starts_with('(')
+    })
+}
+
+#[derive(Default)]
+struct Uses {
+    seen: BTreeSet<Symbol>,
+    first: Vec<(Symbol, Span)>,
+    waiting: std::collections::VecDeque<FunctionId>,
+}
+
+impl Uses {
+    fn add(&mut self, symbol: Symbol, span: Span) {
+        if self.seen.insert(symbol) {
+            self.first.push((symbol, span));
+            if let Symbol::Function(id) = symbol {
+                self.waiting.push_back(id);
+            }
+        }
+    }
+
+    fn visit_statements(&mut self, body: &[Stmt]) {
+        for stmt in body {
+            match (stmt, stmt.operand()) {
+                (Stmt::Block { body, .. }, _) => self.visit_statements(body),
+                (_, Some(operand)) => self.visit(operand),
+                _ => {}
+            }
+        }
+    }
+
+    fn visit(&mut self, expr: &Expr) {
+        match &expr.kind {
+            ExprKind::Function(id) => self.add(Symbol::Function(*id), expr.span),
+            ExprKind::Global(id) => self.add(Symbol::Global(*id), expr.span),
+            ExprKind::Block { body, .. } => self.visit_statements(body),
+            _ => {}
+        }
+        expr.for_each_operand(|operand| self.visit(operand));
+    }
+}

@@ -1,0 +1,200 @@
+//! No source makes the compiler panic or overflow the stack that it has in a browser.
+
+mod support;
+
+use std::fs;
+use std::path::Path;
+
+use support::End;
+
+const BROWSER_STACK: usize = 1 << 20;
+
+fn on_small_stack(test: impl FnOnce() + Send + 'static) {
+    std::thread::Builder::new().stack_size(BROWSER_STACK).spawn(test).unwrap().join().unwrap();
+}
+
+fn in_main(body: &str) -> String {
+    format!(
+        "int x = 1, a[2]; struct s {{ struct s *p; }} s = {{ &s }}; int f(int v) {{ return v; }} int main(void) {{ {body} }}"
+    )
+}
+
+/// Each is: what comes first, what opens a level, the middle, what closes a level, and what comes last.
+const NESTS: &[[&str; 5]] = &[
+    ["x = ", "(", "x", ")", ";"],
+    ["x = ", "(x + ", "x", ")", ";"],
+    ["x = ", "(x || x && x | x ^ x & x == x < x << x + x * ", "x", ")", ";"],
+    ["x = ", "- ", "x", "", ";"],
+    ["x = ", "(int)", "x", "", ";"],
+    ["x = ", "sizeof ", "x", "", ";"],
+    ["x = ", "f(", "x", ")", ";"],
+    ["x = ", "a[", "0", "]", ";"],
+    ["x = ", "x ? x : ", "x", "", ";"],
+    ["x = ", "x ? ", "x", " : x", ";"],
+    ["x = ", "(", "1 << 31", " ?: 1)", ";"],
+    ["x = ", "({ ", "x", "; })", ";"],
+    ["x = ", "({ int y = ", "x", "; y; })", ";"],
+    ["x = ", "(int){ ", "x", " }", ";"],
+    ["x = ", "__builtin_expect(", "x", ", 1)", ";"],
+    ["x = ", "_Generic(x, int: ", "x", ")", ";"],
+    ["x = ", "sizeof(char[", "1", "])", ";"],
+    ["", "x = ", "x", "", ";"],
+    ["", "x += ", "0", "", ";"],
+    ["(&s)", "->p", "", "->p", ";"],
+    ["", "{", "", "}", ""],
+    ["", "if (x) ", ";", "", ""],
+    ["", "for (int i = 0; i < 1; i++) ", ";", "", ""],
+    ["", "switch (x) { default: ", ";", "}", ""],
+    ["", "do ", ";", "while (0);", ""],
+    ["int ", "(", "y", ")", ";"],
+    ["int ", "**", "y", "", ";"],
+    ["int y", "[1]", "", "[1]", ";"],
+    ["int y = ", "{", "1", "}", ";"],
+    ["", "void g(", "int", ")", ";"],
+    ["", "typeof(", "int", ")", " y;"],
+    ["", "struct { ", "int y;", " } m;", ""],
+    ["", "struct { ", "int y;", " };", ""],
+];
+
+#[test]
+fn nesting_works_up_to_a_limit_and_is_then_refused() {
+    on_small_stack(|| {
+        for [first, open, middle, close, last] in NESTS {
+            let source =
+                |depth| in_main(&[*first, &open.repeat(depth), middle, &close.repeat(depth), last].concat());
+            assert_eq!(support::run(&source(12)).end, End::Exited(0), "{open}");
+            for depth in [30, 50, 62, 84, 126, 250] {
+                if let Err(errors) = support::compile(&source(depth)) {
+                    assert!(errors[0].message.contains("limit"), "{open}: {}", errors[0].message);
+                }
+            }
+            let errors = support::compile(&source(5000)).err().expect(open);
+            assert!(
+                errors.len() == 1 && errors[0].message.contains("limit"),
+                "{open}: {}",
+                errors[0].message
+            );
+        }
+    });
+}
+
+#[test]
+fn the_nesting_that_c_promises_is_accepted() {
+    let parentheses = format!("return {}x{};", "(x + ".repeat(63), ")".repeat(63));
+    assert_eq!(support::run(&in_main(&parentheses)).end, End::Exited(64));
+    let blocks = format!("{}return 7;{}", "if (x) {".repeat(127), "}".repeat(127));
+    assert_eq!(support::run(&in_main(&blocks)).end, End::Exited(7));
+}
+
+#[test]
+fn long_chains_are_not_nesting() {
+    on_small_stack(|| {
+        let numbered =
+            |pattern: &str| (2..5000).map(|n| pattern.replace('N', &n.to_string())).collect::<String>();
+        let bodies = [
+            format!("return 0{} == 5000;", " + 1".repeat(5000)),
+            format!("return 0{} == 5000;", " + x".repeat(5000)),
+            format!("return x{};", " && x".repeat(5000)),
+            format!("return x{};", ", x".repeat(5000)),
+            format!("{} return 1;", numbered("if (x == N) return 0; else ")),
+            format!("switch (x) {{ {} return 0; }} return 1;", numbered("case N: ")),
+            format!("{} return 1;", numbered("lN: ")),
+        ];
+        for body in bodies {
+            assert_eq!(support::run(&in_main(&body)).end, End::Exited(1), "{body:.40}");
+        }
+    });
+}
+
+#[test]
+fn huge_objects_are_sparse_or_refused() {
+    let sparse = "char b[1 << 24] = { [1 << 23] = 7 }; int main(void) { return b[1 << 23] + b[9]; }";
+    assert_eq!(support::run(sparse).end, End::Exited(7));
+    for source in [
+        "char b[1L << 62];",
+        "int b[1 << 30][1 << 30][1 << 30];",
+        "struct { char a[1L << 40], b[1L << 40]; } s;",
+        "char b[1L << 36] = { [0 ... (1L << 36) - 1] = 1 };",
+        "char b[9999][9999] = { [0 ... 9998][0 ... 9998] = 1 };",
+        "const struct s { char b[1L << 36]; } a = {}, b = a;",
+    ] {
+        let errors = support::compile(&format!("{source} int main(void) {{}}")).err().expect(source);
+        assert!(errors[0].message.contains("limit"), "{source}: {}", errors[0].message);
+    }
+}
+
+/// xorshift64.
+struct Random(u64);
+
+impl Random {
+    fn below(&mut self, bound: usize) -> usize {
+        self.0 ^= self.0 << 13;
+        self.0 ^= self.0 >> 7;
+        self.0 ^= self.0 << 17;
+        (self.0 % bound as u64) as usize
+    }
+}
+
+/// Words, and every other character by itself.
+fn pieces(text: &str) -> Vec<&str> {
+    let is_word = |c: char| c.is_alphanumeric() || c == '_';
+    let mut pieces = Vec::new();
+    let mut rest = text;
+    while let Some(first) = rest.chars().next() {
+        let length =
+            if is_word(first) { rest.find(|c| !is_word(c)).unwrap_or(rest.len()) } else { first.len_utf8() };
+        pieces.push(&rest[..length]);
+        rest = &rest[length..];
+    }
+    pieces
+}
+
+fn mutate(original: &[&str], random: &mut Random) -> String {
+    const EXTREMES: &[&str] =
+        &["0", "-1", "0xffffffffffffffff", "(1L << 39)", "1e300", "void", "{}", "[]", "\"\"", "&"];
+    let mut pieces = original.to_vec();
+    let solid: Vec<usize> = (0..pieces.len()).filter(|&at| !pieces[at].trim().is_empty()).collect();
+    for _ in 0..=random.below(3) {
+        let (at, other) = (solid[random.below(solid.len())], solid[random.below(solid.len())]);
+        match random.below(8) {
+            0 => return pieces[..at].concat(),
+            1 => pieces[at] = "",
+            2 => pieces.swap(at, other),
+            3 | 4 => pieces[at] = EXTREMES[random.below(EXTREMES.len())],
+            _ => pieces[at] = original[other],
+        }
+    }
+    pieces.concat()
+}
+
+/// Set `CVM_MUTANTS` for a longer search.
+#[test]
+fn cut_and_mutated_programs_compile_or_are_refused() {
+    on_small_stack(|| {
+        let rounds = std::env::var("CVM_MUTANTS").map_or(20, |rounds| rounds.parse().unwrap());
+        let suite = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/c");
+        let header = fs::read_to_string(suite.join("show.h")).unwrap();
+        let mut paths: Vec<_> = fs::read_dir(&suite).unwrap().map(|entry| entry.unwrap().path()).collect();
+        paths.retain(|path| path.extension().is_some_and(|extension| extension == "c"));
+        paths.sort();
+        let (mut random, mut accepted, mut refused) = (Random(0x9e37_79b9_7f4a_7c15), 0, 0);
+        for path in paths {
+            let text = fs::read_to_string(&path).unwrap();
+            let pieces = pieces(&text);
+            for _ in 0..rounds {
+                let source = mutate(&pieces, &mut random);
+                let compile =
+                    || support::compile_files(&[("main.c", &source), ("show.h", &header)]).map(drop);
+                match std::panic::catch_unwind(compile) {
+                    Ok(Ok(())) => accepted += 1,
+                    Ok(Err(diagnostics)) => {
+                        assert!(diagnostics.iter().any(|found| found.severity == cvm::Severity::Error));
+                        refused += 1;
+                    }
+                    Err(_) => panic!("the compiler panicked on:\n{source}"),
+                }
+            }
+        }
+        assert!(accepted > 0 && refused > 0);
+    });
+}
