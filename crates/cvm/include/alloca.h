@@ -1,0 +1,2 @@
+#include <bits/size.h>
+#define alloca(size) __builtin_alloca(size)

@@ -1,0 +1,3 @@
+typedef unsigned long size_t;
+#undef NULL
+#define NULL ((void *)0)

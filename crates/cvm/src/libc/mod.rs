@@ -1,0 +1,120 @@
+//! The C library. Each function is one row: its prototype and its handler, in the table of its header.
+
+mod allocation;
+mod builtin;
+mod calendar;
+mod context;
+mod ctype;
+mod errno;
+mod format;
+mod format_float;
+mod headers;
+mod locks;
+mod math;
+mod numbers;
+mod random;
+mod scan;
+mod sort;
+mod state;
+mod stdio;
+mod stdlib;
+mod string;
+mod threads;
+mod time;
+mod unistd;
+mod wait_queue;
+
+use std::sync::LazyLock;
+
+use context::Context;
+pub(crate) use state::State;
+
+use crate::fault::{Fault, FaultKind};
+use crate::host::{Call, Flow, Host};
+use crate::{Header, Prototype};
+
+/// The most text that one call formats, parses, reads or writes.
+const MAX_TEXT_BYTES: u64 = 16 << 20;
+
+type Outcome = Result<Flow, Fault>;
+type Row = (&'static str, fn(&mut Context<'_, '_>) -> Outcome);
+
+struct Table {
+    header: &'static str,
+    rows: &'static [Row],
+    /// Whether these functions order one thread's work against another's.
+    synchronises: bool,
+}
+
+impl Table {
+    const fn new(header: &'static str, rows: &'static [Row]) -> Table {
+        Table { header, rows, synchronises: false }
+    }
+
+    const fn synchronising(header: &'static str, rows: &'static [Row]) -> Table {
+        Table { header, rows, synchronises: true }
+    }
+}
+
+const TABLES: &[&[Table]] = &[
+    allocation::TABLES,
+    builtin::TABLES,
+    calendar::TABLES,
+    ctype::TABLES,
+    errno::TABLES,
+    locks::TABLES,
+    math::TABLES,
+    numbers::TABLES,
+    random::TABLES,
+    sort::TABLES,
+    stdio::TABLES,
+    stdlib::TABLES,
+    string::TABLES,
+    threads::TABLES,
+    time::TABLES,
+    unistd::TABLES,
+    wait_queue::TABLES,
+];
+
+static FUNCTIONS: LazyLock<Vec<(&Table, &Row)>> = LazyLock::new(|| {
+    let tables = TABLES.iter().copied().flatten();
+    tables.flat_map(|table| table.rows.iter().map(move |row| (table, row))).collect()
+});
+
+pub(crate) fn headers() -> &'static [Header] {
+    headers::HEADERS
+}
+
+/// Every function that has a handler. Its position here is its index for [`call`].
+pub(crate) fn prototypes() -> &'static [Prototype] {
+    static PROTOTYPES: LazyLock<Vec<Prototype>> = LazyLock::new(|| {
+        FUNCTIONS.iter().map(|(table, (text, _))| Prototype { header: table.header, text }).collect()
+    });
+    &PROTOTYPES
+}
+
+pub(crate) fn synchronises(index: usize) -> bool {
+    FUNCTIONS[index].0.synchronises
+}
+
+pub(crate) fn call(index: usize, call: &mut Call<'_>, state: &mut State, host: &mut dyn Host) -> Outcome {
+    let (_, (_, handler)) = FUNCTIONS[index];
+    handler(&mut Context { call, state, host })
+}
+
+fn done(value: u64) -> Outcome {
+    Ok(Flow::Return(value))
+}
+
+fn signed(value: impl Into<i64>) -> Outcome {
+    done(value.into() as u64)
+}
+
+fn real(value: f64) -> Outcome {
+    done(value.to_bits())
+}
+
+fn text_limit() -> Fault {
+    let limit = MAX_TEXT_BYTES >> 20;
+    Fault::new(FaultKind::Limit, format!("one call handles more than {limit} MiB of text, the lab's limit"))
+}

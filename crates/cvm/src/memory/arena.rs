@@ -1,0 +1,187 @@
+//! Objects, and the slots that they take turns in.
+
+use std::collections::VecDeque;
+use std::hash::Hasher;
+use std::rc::Rc;
+
+use super::contents::{Contents, Fill, Hashed, digest};
+use super::layout::Layout;
+use crate::source::Span;
+
+/// How many freed heap blocks an arena remembers before it reuses their slots.
+const QUARANTINE: usize = 1024;
+
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+pub(crate) enum ObjectKind {
+    Global,
+    ReadOnly,
+    Stack,
+    Heap,
+}
+
+/// What messages say about an object, during its life and after it.
+#[derive(Clone, Debug)]
+pub(crate) struct Record {
+    pub kind: ObjectKind,
+    pub address: u64,
+    pub size: u64,
+    /// None for heap blocks, literals and temporaries.
+    pub name: Option<Rc<str>>,
+    /// Where it was declared or allocated; the default span if the source has no such place.
+    pub site: Span,
+    /// Where it was freed or left its scope; None while it is live.
+    pub ended: Option<Span>,
+}
+
+impl Record {
+    pub(super) fn new(kind: ObjectKind, size: u64, name: Option<Rc<str>>, site: Span) -> Record {
+        Record { kind, address: 0, size, name, site, ended: None }
+    }
+
+    #[inline(always)]
+    pub(crate) fn is_live(&self) -> bool {
+        self.ended.is_none()
+    }
+
+    #[inline(always)]
+    pub(super) fn covers(&self, address: u64, length: u64) -> bool {
+        let offset = address.wrapping_sub(self.address);
+        offset <= self.size && length <= self.size - offset
+    }
+}
+
+#[derive(Clone)]
+pub(super) struct Object {
+    pub record: Record,
+    pub contents: Contents,
+    /// The object that had this slot before.
+    pub previous: Option<Box<Record>>,
+}
+
+impl Object {
+    fn digest(&self) -> u128 {
+        digest(|hasher| {
+            hasher.write(&self.record.address.to_le_bytes());
+            hasher.write(&self.record.size.to_le_bytes());
+            hasher.write(&self.contents.digest().to_le_bytes());
+        })
+    }
+
+    /// The position for the local variable that takes over this slot. It follows from the declaration
+    /// rather than from a counter, so that a loop soon comes back to a state it has been in.
+    fn position_for_local(&self, layout: &Layout, site: Span) -> u64 {
+        let older = self.previous.as_deref().filter(|older| older.site != site);
+        let taken = [Some(&self.record), older].map(|dead| dead.map(|dead| layout.position_of(dead.address)));
+        let preferred = preferred_position(site);
+        (preferred..preferred + 3)
+            .map(|position| position & (layout.position_count() - 1))
+            .find(|position| !taken.contains(&Some(*position)))
+            .unwrap_or(preferred)
+    }
+}
+
+fn preferred_position(site: Span) -> u64 {
+    u64::from(site.start.wrapping_add(site.file.0).wrapping_mul(0x9e37_79b9) >> 27)
+}
+
+#[derive(Clone, Default)]
+pub(super) struct Slots {
+    pub objects: Vec<Rc<Hashed<Object>>>,
+    /// Slots whose objects are dead, oldest first.
+    vacant: VecDeque<u32>,
+}
+
+#[derive(Clone)]
+pub(super) struct Arena {
+    pub layout: Layout,
+    pub slots: Rc<Hashed<Slots>>,
+}
+
+impl Arena {
+    pub(super) fn new(layout: Layout) -> Arena {
+        Arena { layout, slots: Hashed::new(Slots::default()) }
+    }
+
+    #[inline(always)]
+    pub(super) fn object(&self, address: u64) -> Option<&Rc<Hashed<Object>>> {
+        self.slots.objects.get(self.layout.slot_of(address)?)
+    }
+
+    #[inline(always)]
+    pub(super) fn object_mut(&mut self, address: u64) -> Option<&mut Object> {
+        let slot = self.layout.slot_of(address)?;
+        Hashed::edit(&mut self.slots).objects.get_mut(slot).map(Hashed::edit)
+    }
+
+    pub(super) fn has_room(&self) -> bool {
+        !self.slots.vacant.is_empty() || self.slots.objects.len() < self.layout.slot_count()
+    }
+
+    /// Gives the object an address. The arena must have room.
+    pub(super) fn insert(&mut self, mut record: Record, fill: Fill) -> &Object {
+        let layout = self.layout;
+        let slots = Hashed::edit(&mut self.slots);
+        let is_local = record.kind == ObjectKind::Stack;
+        let reused = if is_local {
+            slots.vacant.pop_back()
+        } else if slots.vacant.len() > QUARANTINE || slots.objects.len() == layout.slot_count() {
+            slots.vacant.pop_front()
+        } else {
+            None
+        };
+        let Some(slot) = reused.map(|slot| slot as usize) else {
+            let slot = slots.objects.len();
+            let position =
+                if is_local { preferred_position(record.site) } else { layout.first_position(slot) };
+            record.address = layout.address(slot, position);
+            let mut contents = Contents::default();
+            contents.reset(record.size, fill);
+            slots.objects.push(Hashed::new(Object { record, contents, previous: None }));
+            return &slots.objects[slot];
+        };
+        let object = Hashed::edit(&mut slots.objects[slot]);
+        let position = if is_local {
+            object.position_for_local(&layout, record.site)
+        } else {
+            layout.position_of(object.record.address) + 1
+        };
+        record.address = layout.address(slot, position);
+        object.contents.reset(record.size, fill);
+        let dead = std::mem::replace(&mut object.record, record);
+        match &mut object.previous {
+            Some(previous) => **previous = dead,
+            None => object.previous = Some(Box::new(dead)),
+        }
+        object
+    }
+
+    /// Ends the life of the live object at `address`, and returns how many touched bytes it held.
+    pub(super) fn remove(&mut self, address: u64, site: Span) -> Option<u64> {
+        /// A dead local keeps a buffer up to this size for the next call.
+        const KEPT_BYTES: u64 = 256;
+
+        let slot = self.layout.slot_of(address)?;
+        let slots = Hashed::edit(&mut self.slots);
+        let object = Hashed::edit(slots.objects.get_mut(slot)?);
+        let touched = object.contents.touched();
+        object.record.ended = Some(site);
+        if object.record.kind != ObjectKind::Stack || object.record.size > KEPT_BYTES {
+            object.contents = Contents::default();
+        }
+        slots.vacant.push_back(slot as u32);
+        Some(touched)
+    }
+
+    /// Covers the live, writable objects. It is a sum, so the order of arenas does not matter, and
+    /// it is offset by one so that the digest of an arena with none of them is cached too.
+    pub(super) fn digest(&self) -> u128 {
+        let sum = self.slots.cached(|slots| {
+            slots
+                .objects
+                .iter()
+                .filter(|object| object.record.is_live() && object.record.kind != ObjectKind::ReadOnly)
+                .fold(1, |sum, object| sum.wrapping_add(object.cached(Object::digest)))
+        });
+        sum.wrapping_sub(1)
+    }
+}

@@ -1,0 +1,432 @@
+//! The bytes of one object, with a shadow bit for each bit that was never set.
+//!
+//! A small object is one flat chunk. A large one is a tree of pages in which a stretch of equal bytes
+//! is a single node, so that filling a gigabyte touches only the two ends.
+
+use std::cell::Cell;
+use std::hash::Hasher;
+use std::rc::Rc;
+
+use siphasher::sip128::{Hasher128, SipHasher13};
+
+const PAGE_BITS: u32 = 12;
+const PAGE_BYTES: u64 = 1 << PAGE_BITS;
+const FANOUT_BITS: u32 = 6;
+const FANOUT: usize = 1 << FANOUT_BITS;
+
+/// Up to eight bytes, with a mask of the bits among them that were never set.
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+pub(crate) struct Word {
+    pub value: u64,
+    pub undefined: u64,
+}
+
+/// One byte and its shadow, repeated.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) struct Fill {
+    pub byte: u8,
+    pub undefined: u8,
+}
+
+impl Fill {
+    pub(crate) const ZERO: Fill = Fill::of(0);
+    pub(crate) const UNINITIALISED: Fill = Fill { byte: 0, undefined: 0xff };
+
+    pub(crate) const fn of(byte: u8) -> Fill {
+        Fill { byte, undefined: 0 }
+    }
+}
+
+/// A stretch of memory as it is stored.
+#[derive(Clone, Copy)]
+pub(crate) enum Run<'a> {
+    Uniform { fill: Fill, length: u64 },
+    Bytes { bytes: &'a [u8], undefined: &'a [u8] },
+}
+
+impl Run<'_> {
+    pub(crate) fn length(&self) -> u64 {
+        match self {
+            Run::Uniform { length, .. } => *length,
+            Run::Bytes { bytes, .. } => bytes.len() as u64,
+        }
+    }
+
+    /// The byte at `index`, which is less than the length.
+    #[inline]
+    pub(crate) fn at(&self, index: u64) -> Fill {
+        match self {
+            Run::Uniform { fill, .. } => *fill,
+            Run::Bytes { bytes, undefined } => {
+                Fill { byte: bytes[index as usize], undefined: undefined[index as usize] }
+            }
+        }
+    }
+}
+
+/// Bytes, then their shadows. Both halves are padded so that a whole word can be read at any offset.
+#[derive(Clone, Default)]
+pub(super) struct Chunk(Vec<u8>);
+
+impl Chunk {
+    const PADDING: usize = 7;
+
+    fn reset(&mut self, length: usize, fill: Fill) {
+        self.0.clear();
+        self.0.reserve_exact(2 * (length + Self::PADDING));
+        self.0.resize(length + Self::PADDING, fill.byte);
+        self.0.resize(2 * (length + Self::PADDING), fill.undefined);
+    }
+
+    fn length(&self) -> usize {
+        (self.0.len() / 2).saturating_sub(Self::PADDING)
+    }
+
+    #[inline(always)]
+    fn word(&self, at: usize) -> u64 {
+        self.0.get(at..).and_then(<[u8]>::first_chunk).map_or(0, |bytes| u64::from_le_bytes(*bytes))
+    }
+
+    #[inline(always)]
+    fn set_word(&mut self, at: usize, size: u8, value: u64) {
+        if let Some(bytes) = self.0.get_mut(at..).and_then(<[u8]>::first_chunk_mut) {
+            *bytes = (u64::from_le_bytes(*bytes) & !mask(size) | value & mask(size)).to_le_bytes();
+        }
+    }
+
+    #[inline(always)]
+    fn load(&self, at: usize, size: u8) -> Word {
+        let shadow = self.0.len() / 2 + at;
+        Word { value: self.word(at) & mask(size), undefined: self.word(shadow) & mask(size) }
+    }
+
+    #[inline(always)]
+    fn store(&mut self, at: usize, size: u8, word: Word) {
+        self.set_word(at, size, word.value);
+        self.set_word(self.0.len() / 2 + at, size, word.undefined);
+    }
+
+    fn run(&self, at: usize, most: u64) -> Run<'_> {
+        let end = at + most.min((self.length() - at) as u64) as usize;
+        let (bytes, undefined) = self.0.split_at(self.0.len() / 2);
+        Run::Bytes { bytes: &bytes[at..end], undefined: &undefined[at..end] }
+    }
+
+    fn halves(&mut self, at: usize, length: usize) -> (&mut [u8], &mut [u8]) {
+        let half = self.0.len() / 2;
+        let (bytes, undefined) = self.0.split_at_mut(half);
+        (&mut bytes[at..at + length], &mut undefined[at..at + length])
+    }
+
+    fn fill(&mut self, at: usize, length: usize, fill: Fill) {
+        let (bytes, undefined) = self.halves(at, length);
+        bytes.fill(fill.byte);
+        undefined.fill(fill.undefined);
+    }
+
+    fn write(&mut self, at: usize, source: &[u8], shadow: Option<&[u8]>) {
+        let (bytes, undefined) = self.halves(at, source.len());
+        bytes.copy_from_slice(source);
+        match shadow {
+            Some(shadow) => undefined.copy_from_slice(shadow),
+            None => undefined.fill(0),
+        }
+    }
+
+    fn digest(&self) -> u128 {
+        let (bytes, undefined) = self.0.split_at(self.0.len() / 2);
+        let (bytes, undefined) = (&bytes[..self.length()], &undefined[..self.length()]);
+        digest(|hasher| {
+            hasher.write(bytes);
+            if undefined.iter().fold(0, |any, shadow| any | shadow) != 0 {
+                hasher.write(undefined);
+            }
+        })
+    }
+}
+
+#[inline(always)]
+fn mask(size: u8) -> u64 {
+    u64::MAX >> ((64 - 8 * u32::from(size)) & 63)
+}
+
+pub(super) fn digest(feed: impl FnOnce(&mut SipHasher13)) -> u128 {
+    let mut hasher = SipHasher13::new();
+    feed(&mut hasher);
+    hasher.finish128().as_u128()
+}
+
+/// A value with its digest, which is forgotten whenever the value is borrowed for writing.
+#[derive(Clone)]
+pub(super) struct Hashed<T> {
+    value: T,
+    /// Zero until it is computed.
+    digest: Cell<u128>,
+}
+
+impl<T: Clone> Hashed<T> {
+    pub(super) fn new(value: T) -> Rc<Hashed<T>> {
+        Rc::new(Hashed { value, digest: Cell::new(0) })
+    }
+
+    #[inline(always)]
+    pub(super) fn edit(this: &mut Rc<Hashed<T>>) -> &mut T {
+        let this = Rc::make_mut(this);
+        this.digest.set(0);
+        &mut this.value
+    }
+
+    #[inline]
+    pub(super) fn cached(&self, compute: impl FnOnce(&T) -> u128) -> u128 {
+        if self.digest.get() == 0 {
+            self.digest.set(compute(&self.value));
+        }
+        self.digest.get()
+    }
+}
+
+impl<T> std::ops::Deref for Hashed<T> {
+    type Target = T;
+
+    #[inline(always)]
+    fn deref(&self) -> &T {
+        &self.value
+    }
+}
+
+/// A part of a large object. Methods take `bits`: the node covers `1 << bits` bytes.
+#[derive(Clone)]
+pub(super) enum Node {
+    Uniform(Fill),
+    Page(Rc<Hashed<Chunk>>),
+    Branch(Rc<Hashed<Vec<Node>>>),
+}
+
+impl Node {
+    /// The page or uniform node that holds `offset`, and how many bytes it covers.
+    #[inline]
+    fn leaf(&self, mut bits: u32, offset: u64) -> (&Node, u64) {
+        let mut node = self;
+        while let Node::Branch(children) = node {
+            bits -= FANOUT_BITS;
+            node = &children[(offset >> bits) as usize % FANOUT];
+        }
+        (node, 1 << bits)
+    }
+
+    /// Gives a uniform node bytes or children of its own.
+    #[cold]
+    fn split(&mut self, bits: u32, fill: Fill, touched: &mut u64) {
+        *self = if bits == PAGE_BITS {
+            let mut chunk = Chunk::default();
+            chunk.reset(PAGE_BYTES as usize, fill);
+            *touched += PAGE_BYTES;
+            Node::Page(Hashed::new(chunk))
+        } else {
+            Node::Branch(Hashed::new(vec![Node::Uniform(fill); FANOUT]))
+        };
+    }
+
+    fn page_mut(&mut self, mut bits: u32, offset: u64, touched: &mut u64) -> &mut Chunk {
+        let mut node = self;
+        loop {
+            match node {
+                Node::Uniform(fill) => {
+                    let fill = *fill;
+                    node.split(bits, fill, touched);
+                }
+                Node::Page(page) => return Hashed::edit(page),
+                Node::Branch(children) => {
+                    bits -= FANOUT_BITS;
+                    node = &mut Hashed::edit(children)[(offset >> bits) as usize % FANOUT];
+                }
+            }
+        }
+    }
+
+    /// Fills `start..end`, counted from the start of this node.
+    fn fill(&mut self, bits: u32, start: u64, end: u64, fill: Fill, touched: &mut u64) {
+        if end - start == 1 << bits {
+            *touched -= self.touched();
+            *self = Node::Uniform(fill);
+            return;
+        }
+        match self {
+            Node::Uniform(old) if *old == fill => {}
+            Node::Uniform(old) => {
+                let old = *old;
+                self.split(bits, old, touched);
+                self.fill(bits, start, end, fill, touched);
+            }
+            Node::Page(page) => Hashed::edit(page).fill(start as usize, (end - start) as usize, fill),
+            Node::Branch(children) => {
+                let (children, bits) = (Hashed::edit(children), bits - FANOUT_BITS);
+                for index in start >> bits..=(end - 1) >> bits {
+                    let first = index << bits;
+                    let (from, to) = (start.saturating_sub(first), (end - first).min(1 << bits));
+                    children[index as usize].fill(bits, from, to, fill, touched);
+                }
+            }
+        }
+    }
+
+    fn touched(&self) -> u64 {
+        match self {
+            Node::Uniform(_) => 0,
+            Node::Page(_) => PAGE_BYTES,
+            Node::Branch(children) => children.iter().map(Node::touched).sum(),
+        }
+    }
+
+    fn digest(&self) -> u128 {
+        match self {
+            Node::Uniform(fill) => u128::from(u16::from_le_bytes([fill.byte, fill.undefined])),
+            Node::Page(page) => page.cached(Chunk::digest),
+            Node::Branch(children) => children.cached(|children| {
+                digest(|hasher| children.iter().for_each(|child| hasher.write(&child.digest().to_le_bytes())))
+            }),
+        }
+    }
+}
+
+/// Offsets are checked by the caller. `touched` is the running count of bytes that take real memory.
+#[derive(Clone)]
+pub(super) enum Contents {
+    Flat(Chunk),
+    Paged { root: Node, bits: u32 },
+}
+
+impl Default for Contents {
+    fn default() -> Contents {
+        Contents::Flat(Chunk::default())
+    }
+}
+
+impl Contents {
+    /// Starts again with `size` bytes, keeping the buffer if it can.
+    pub(super) fn reset(&mut self, size: u64, fill: Fill) {
+        match self {
+            _ if size > PAGE_BYTES => {
+                let levels = (size.next_power_of_two().ilog2() - PAGE_BITS).div_ceil(FANOUT_BITS);
+                *self = Contents::Paged { root: Node::Uniform(fill), bits: PAGE_BITS + levels * FANOUT_BITS };
+            }
+            Contents::Flat(chunk) => chunk.reset(size as usize, fill),
+            Contents::Paged { .. } => {
+                *self = Contents::default();
+                self.reset(size, fill);
+            }
+        }
+    }
+
+    #[inline(always)]
+    pub(super) fn load(&self, offset: u64, size: u8) -> Word {
+        match self {
+            Contents::Flat(chunk) => chunk.load(offset as usize, size),
+            Contents::Paged { root, bits } => Self::load_paged(root, *bits, offset, size),
+        }
+    }
+
+    fn load_paged(root: &Node, bits: u32, offset: u64, size: u8) -> Word {
+        let room = PAGE_BYTES - offset % PAGE_BYTES;
+        if u64::from(size) > room {
+            let low = Self::load_paged(root, bits, offset, room as u8);
+            let high = Self::load_paged(root, bits, offset + room, size - room as u8);
+            return Word {
+                value: low.value | high.value << (8 * room),
+                undefined: low.undefined | high.undefined << (8 * room),
+            };
+        }
+        let repeat = |byte| u64::from_le_bytes([byte; 8]) & mask(size);
+        match root.leaf(bits, offset).0 {
+            Node::Uniform(fill) => Word { value: repeat(fill.byte), undefined: repeat(fill.undefined) },
+            Node::Page(page) => page.load((offset % PAGE_BYTES) as usize, size),
+            Node::Branch(_) => unreachable!("a leaf is not a branch"),
+        }
+    }
+
+    #[inline(always)]
+    pub(super) fn store(&mut self, offset: u64, size: u8, word: Word, touched: &mut u64) {
+        match self {
+            Contents::Flat(chunk) => chunk.store(offset as usize, size, word),
+            Contents::Paged { root, bits } if offset % PAGE_BYTES + u64::from(size) <= PAGE_BYTES => {
+                root.page_mut(*bits, offset, touched).store((offset % PAGE_BYTES) as usize, size, word);
+            }
+            Contents::Paged { .. } => {
+                let (bytes, shadow) = (word.value.to_le_bytes(), word.undefined.to_le_bytes());
+                self.write(offset, &bytes[..size.into()], Some(&shadow[..size.into()]), touched);
+            }
+        }
+    }
+
+    /// The run that starts at `offset`, cut to `most` bytes.
+    pub(super) fn run(&self, offset: u64, most: u64) -> Run<'_> {
+        match self {
+            Contents::Flat(chunk) => chunk.run(offset as usize, most),
+            Contents::Paged { root, bits } => match root.leaf(*bits, offset) {
+                (Node::Uniform(fill), covered) => {
+                    Run::Uniform { fill: *fill, length: most.min(covered - offset % covered) }
+                }
+                (Node::Page(page), _) => page.run((offset % PAGE_BYTES) as usize, most),
+                (Node::Branch(_), _) => unreachable!("a leaf is not a branch"),
+            },
+        }
+    }
+
+    /// Equal uniform runs are joined, so that copying them elsewhere splits no page between them.
+    pub(super) fn runs(&self, mut offset: u64, length: u64) -> impl Iterator<Item = Run<'_>> {
+        let end = offset + length;
+        std::iter::from_fn(move || {
+            let mut run = (offset < end).then(|| self.run(offset, end - offset))?;
+            offset += run.length();
+            while offset < end
+                && let Run::Uniform { fill, length } = &mut run
+                && let Run::Uniform { fill: next, length: more } = self.run(offset, end - offset)
+                && next == *fill
+            {
+                *length += more;
+                offset += more;
+            }
+            Some(run)
+        })
+    }
+
+    /// Without a shadow, the bytes count as initialised.
+    pub(super) fn write(&mut self, offset: u64, bytes: &[u8], shadow: Option<&[u8]>, touched: &mut u64) {
+        match self {
+            Contents::Flat(chunk) => chunk.write(offset as usize, bytes, shadow),
+            Contents::Paged { root, bits } => {
+                let mut done = 0;
+                while done < bytes.len() {
+                    let at = offset + done as u64;
+                    let within = (at % PAGE_BYTES) as usize;
+                    let part = done..bytes.len().min(done + PAGE_BYTES as usize - within);
+                    done = part.end;
+                    let shadow = shadow.map(|shadow| &shadow[part.clone()]);
+                    root.page_mut(*bits, at, touched).write(within, &bytes[part], shadow);
+                }
+            }
+        }
+    }
+
+    pub(super) fn fill(&mut self, offset: u64, length: u64, fill: Fill, touched: &mut u64) {
+        match self {
+            _ if length == 0 => {}
+            Contents::Flat(chunk) => chunk.fill(offset as usize, length as usize, fill),
+            Contents::Paged { root, bits } => root.fill(*bits, offset, offset + length, fill, touched),
+        }
+    }
+
+    pub(super) fn touched(&self) -> u64 {
+        match self {
+            Contents::Flat(chunk) => chunk.length() as u64,
+            Contents::Paged { root, .. } => root.touched(),
+        }
+    }
+
+    pub(super) fn digest(&self) -> u128 {
+        match self {
+            Contents::Flat(chunk) => chunk.digest(),
+            Contents::Paged { root, .. } => root.digest(),
+        }
+    }
+}
