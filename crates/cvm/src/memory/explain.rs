@@ -78,7 +78,8 @@ impl Memory {
             _ if record.is_live() => {
                 let (object, offset) = (record.describe(), record.offset(address));
                 let message = format!(
-                    "out of bounds: {access} far outside every object, at offset {offset} of {object}, which is nearby"
+                    "out of bounds: {access} far outside every object, at offset {offset} of {object}, \
+                     which is nearby"
                 );
                 return Some(record.fault(FaultKind::Memory, message));
             }
@@ -131,7 +132,8 @@ impl Memory {
             Some(record) if record.is_live() && record.covers(start, 1) => {
                 let (object, end) = (record.describe(), record.size);
                 let message = format!(
-                    "out of bounds: read at offset {end} of {object}, which has no terminator ('\\0' for a string)"
+                    "out of bounds: read at offset {end} of {object}, which has no terminator \
+                     ('\\0' for a string)"
                 );
                 record.fault(FaultKind::Memory, message)
             }
