@@ -74,8 +74,10 @@ impl Bench {
 
     /// Whether the run has just reached the current goal.
     pub(super) fn judge_run(&mut self) -> bool {
-        let met = |goal| self.in_own_scenario() && self.live().is_some_and(|session| session.meets(goal));
-        let reached = self.position() > 0 && self.unreached_goal().is_some_and(met);
+        // A goal that names a version is not met by another of the lesson's own.
+        let counts = || self.position() > 0 && (self.variant_to_load().is_none() || self.version().draft > 0);
+        let met = |goal| self.live().is_some_and(|session| session.meets(goal));
+        let reached = self.unreached_goal().is_some_and(met) && counts();
         if reached {
             self.reach_goal();
         }
@@ -122,7 +124,7 @@ impl Bench {
         }
         if self.version() != before {
             let (now, kept) = (self.version().title(&lesson), before.title(&lesson));
-            self.notice = Some(format!("Now showing “{now}”. “{kept}” is still in the Version menu."));
+            self.notice = Some(format!("Now showing “{now}”. “{kept}” is in the Version menu."));
         }
     }
 }

@@ -47,17 +47,18 @@ pub(super) fn Home() -> Html {
                     <div>
                         <h1>{"Learn RDMA by breaking it, then fixing it"}</h1>
                         <p>
-                            {"RDMA Lab replays real bugs from InfiniBand's history on a simulated stack in this \
-                              tab. The C on screen is the code that runs. You need no adapter and no account."}
+                            {"RDMA Lab replays real bugs from InfiniBand's history on a simulated stack in \
+                              this tab. The C on screen is the code that runs. You need no adapter and no \
+                              account."}
                         </p>
                     </div>
                     <figure>
                         {diagram()}
                         <figcaption>
                             <strong>{"RDMA"}</strong>
-                            {", remote direct memory access, lets a network adapter move data straight between \
-                              the memories of two programs, without either kernel copying it. It connects \
-                              supercomputers, storage and AI clusters."}
+                            {", remote direct memory access, lets a network adapter move data straight \
+                              between the memories of two programs, without either kernel copying it. It \
+                              connects supercomputers, storage and AI clusters."}
                         </figcaption>
                     </figure>
                 </section>
@@ -90,7 +91,8 @@ fn card(id: &str, preview: &Preview) -> Html {
                 <span class="muted">{format!("{} min", preview.minutes)}</span>
                 if started {
                     <span class="muted done">
-                        <progress aria-hidden="true" max={work.act_count.to_string()} value={work.acts_done.to_string()} />
+                        <progress aria-hidden="true" max={work.act_count.to_string()}
+                            value={work.acts_done.to_string()} />
                         {format!("{} of {} acts", work.acts_done, work.act_count)}
                     </span>
                 }
@@ -125,7 +127,7 @@ fn diagram() -> Html {
     };
     html! {
         <svg class="diagram" viewBox="0 0 420 148" role="img"
-            aria-label="Data goes from one program's memory through two adapters into another's, past both kernels">
+            aria-label="Data goes from memory to memory through two adapters, past both kernels">
             {host(1, "lane-0")}
             {host(269, "lane-1")}
             <path class="wire" d="M115 45v58M139 119h142M383 103V48m-5 6 5-7 5 7" />

@@ -22,13 +22,13 @@ impl Trouble {
             }
             Trouble::Full => "This browser's storage is full, so your latest work is not saved.",
             Trouble::Damaged => {
-                "Your saved work for this lesson is damaged. It has been left as it is, and new work is not saved."
+                "The saved record of this lesson is damaged. It is left as it is, and new work is not saved."
             }
             Trouble::Newer => {
-                "Your work was saved by a newer RDMA Lab. It has been left as it is, and new work is not saved."
+                "Your work was saved by a newer RDMA Lab. It is left as it is, and new work is not saved."
             }
             Trouble::ChangedElsewhere => {
-                "Another tab has saved work on this lesson, so this tab's is not saved. Reload to see the other's."
+                "Another tab has saved this lesson, so the work here is not saved. Reload to see that tab's."
             }
         }
     }

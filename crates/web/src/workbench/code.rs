@@ -8,7 +8,7 @@ use yew::prelude::*;
 use super::editor::{Editor, Mark, MarkKind};
 use super::parts::{Menu, View, spoken};
 use super::{actors, verdict};
-use crate::markdown::Markdown;
+use crate::markdown::{Markdown, sentence};
 use crate::model::commands::Command;
 use crate::model::{Action, Bench};
 
@@ -149,7 +149,10 @@ fn diagnostics(view: View) -> Html {
         if !messages.is_empty() {
             <ul class="diagnostics" aria-label="Compiler messages" tabindex="0">
                 for message in messages {
-                    <li>{diagnostic(view, message)}{for message.notes.iter().map(|note| diagnostic(view, note))}</li>
+                    <li>
+                        {diagnostic(view, message)}
+                        {for message.notes.iter().map(|note| diagnostic(view, note))}
+                    </li>
                 }
             </ul>
         }
@@ -165,7 +168,7 @@ fn diagnostic(view: View, diagnostic: &Diagnostic) -> Html {
     html! {
         <div class={severity}>
             {view.place(&diagnostic.location, diagnostic.location.to_string())}
-            {spoken(":")}{" "}<strong>{severity}{": "}</strong>{crate::markdown::sentence(&diagnostic.message)}
+            {spoken(":")}{" "}<strong>{severity}{": "}</strong>{sentence(&diagnostic.message)}
             <pre>{excerpt(&diagnostic.source_line, diagnostic.location.column, diagnostic.length)}</pre>
         </div>
     }

@@ -62,7 +62,8 @@ fn field(view: View, input: &Input) -> Html {
 fn preset(view: View, preset: &Preset) -> Html {
     let in_use = preset.inputs.iter().all(|(name, &value)| view.bench.input_value(name) == value);
     html! {
-        <button class="chip" aria-pressed={flag(in_use)} onclick={view.on(Action::SetInputs(preset.inputs.clone()))}>
+        <button class="chip" aria-pressed={flag(in_use)}
+            onclick={view.on(Action::SetInputs(preset.inputs.clone()))}>
             {&preset.label}
         </button>
     }

@@ -64,7 +64,8 @@ impl View<'_> {
     /// "file.c:12", which leads there if the file has a tab.
     pub fn place(self, location: &Location, text: String) -> Html {
         if self.bench.scenario().tabs().contains(&location.file) {
-            html! { <button class="link place" onclick={self.on(Action::GoTo(location.clone()))}>{text}</button> }
+            let onclick = self.on(Action::GoTo(location.clone()));
+            html! { <button class="link place" {onclick}>{text}</button> }
         } else {
             html! { <span class="place">{text}</span> }
         }
@@ -123,6 +124,11 @@ pub(super) fn actor_name(lane: usize, name: &str) -> Html {
 /// Words for a screen reader that the eye gets from a sign.
 pub(super) fn spoken(text: &str) -> Html {
     html! { <span class="spoken">{text}</span> }
+}
+
+/// Owns up to what a list leaves out.
+pub(super) fn remainder(total: usize, shown: usize) -> Html {
+    html! { if total > shown { <p class="muted">{format!("and {} more", total - shown)}</p> } }
 }
 
 pub(super) fn file_and_line(location: &Location) -> String {

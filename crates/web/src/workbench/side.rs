@@ -26,7 +26,8 @@ pub(super) fn panel(view: View) -> Html {
             <div class="panel-head">{view.tabs("Views", PANELS.map(tab).into())}</div>
             {inputs::form(view)}
             for (panel, name) in PANELS {
-                <div class="view" role="tabpanel" aria-label={name} tabindex="0" hidden={panel != bench.panel}>
+                <div class="view" role="tabpanel" aria-label={name} tabindex="0"
+                    hidden={panel != bench.panel}>
                     if bench.session.is_some() {
                         {content(panel)}
                     } else {

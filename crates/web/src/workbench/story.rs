@@ -122,7 +122,9 @@ fn goal_picker(view: View) -> Html {
             </button>
         }
     };
-    html! { if act.goals.len() > 1 { <div class="goal-picker">{for act.goals.iter().enumerate().map(button)}</div> } }
+    html! {
+        if act.goals.len() > 1 { <div class="goal-picker">{for act.goals.iter().enumerate().map(button)}</div> }
+    }
 }
 
 fn aids(view: View, goal: &Goal) -> Html {

@@ -127,6 +127,7 @@ fn Lanes(props: &LanesProps) -> Html {
             }
         })
     };
+    let in_view = |block: &&Block| (shown.start..=shown.end).contains(&block.index);
     let block = |block: &Block| {
         let class = classes!(
             "block",
@@ -136,7 +137,9 @@ fn Lanes(props: &LanesProps) -> Html {
             (block.index >= props.position).then_some("future"),
         );
         let style = format!("--at:{};--row:{}", block.index - shown.start, block.lane);
-        html! { <div {class} {style} title={block.label.clone()}>{block.fails.then_some("✕ ")}{&block.label}</div> }
+        html! {
+            <div {class} {style} title={block.label.clone()}>{block.fails.then_some("✕ ")}{&block.label}</div>
+        }
     };
     html! {
         <div class="lanes" aria-hidden="true">
@@ -144,7 +147,7 @@ fn Lanes(props: &LanesProps) -> Html {
                 for (lane, name) in props.names.iter().enumerate() { <div>{actor_name(lane, name)}</div> }
             </div>
             <div class="track" ref={track} onpointerdown={&seek} onpointermove={&seek}>
-                {for props.blocks.iter().filter(|block| (shown.start..=shown.end).contains(&block.index)).map(block)}
+                {for props.blocks.iter().filter(in_view).map(block)}
                 <div class="playhead" style={format!("--at:{}", props.position - shown.start)} />
             </div>
         </div>

@@ -39,7 +39,8 @@ fn narration(view: View) -> Html {
                 <p class="outcome bad">
                     <strong>{"The code does not compile. "}</strong>
                     if let Some(first) = first {
-                        {view.place(&first.location, first.location.to_string())}{" "}{sentence(&first.message)}
+                        {view.place(&first.location, first.location.to_string())}{" "}
+                        {sentence(&first.message)}
                     }
                 </p>
             };
@@ -75,9 +76,13 @@ fn ending(view: View, tone: &'static str, violation: &Violation) -> Html {
         <p class={classes!("outcome", tone)}>
             <strong>{violation.kind.title()}{": "}</strong>
             {sentence(&violation.message)}{" "}
-            if let Some(location) = &violation.location { {view.place(location, file_and_line(location))}{" "} }
+            if let Some(location) = &violation.location {
+                {view.place(location, file_and_line(location))}{" "}
+            }
             for (location, note) in &violation.notes {
-                <span class="note">{"· "}{sentence(note)}{" "}{view.place(location, file_and_line(location))}{" "}</span>
+                <span class="note">
+                    {"· "}{sentence(note)}{" "}{view.place(location, file_and_line(location))}{" "}
+                </span>
             }
         </p>
     }

@@ -4,7 +4,7 @@ use cvm::Variable;
 use engine::view::Actor;
 use yew::prelude::*;
 
-use super::parts::{View, file_and_line, flag, spoken};
+use super::parts::{View, file_and_line, flag, remainder, spoken};
 use crate::model::Action;
 
 pub(super) fn panel(view: View) -> Html {
@@ -34,12 +34,11 @@ fn stack(view: View, thread: &Actor) -> Html {
             for (index, frame) in thread.frames.iter().enumerate().take(MAX_FRAMES) {
                 <button aria-pressed={flag(scope.actor == thread.name && scope.frame == index)}
                     onclick={view.on(Action::Inspect(thread.name.clone(), index))}>
-                    <span>{&frame.function}</span>{" "}<span class="muted">{file_and_line(&frame.location)}</span>
+                    <span>{&frame.function}</span>{" "}
+                    <span class="muted">{file_and_line(&frame.location)}</span>
                 </button>
             }
-            if thread.frames.len() > MAX_FRAMES {
-                <p class="muted">{format!("and {} more", thread.frames.len() - MAX_FRAMES)}</p>
-            }
+            {remainder(thread.frames.len(), MAX_FRAMES)}
         </div>
     }
 }

@@ -52,7 +52,8 @@ fn running(view: View, progress: Option<&Progress>) -> Html {
     });
     html! {
         <>
-            <progress aria-label="Cases checked" max={progress.map(|progress| progress.cases.max(1).to_string())}
+            <progress aria-label="Cases checked"
+                max={progress.map(|progress| progress.cases.max(1).to_string())}
                 value={progress.map(|progress| progress.cases_done.to_string())} />
             <span class="muted counts">{counts}</span>
             {view.button("small", "Cancel", Action::CancelCheck)}

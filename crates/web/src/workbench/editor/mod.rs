@@ -118,7 +118,8 @@ pub(super) fn Editor(props: &Props) -> Html {
                         aria-label={&props.file}
                         aria-description={description}
                         readonly={!props.editable}
-                        wrap="off" spellcheck="false" autocapitalize="off" autocomplete="off" autocorrect="off"
+                        wrap="off" spellcheck="false" autocapitalize="off"
+                        autocomplete="off" autocorrect="off"
                         onfocus={props.send.reform(move |_| Action::Typing(editable))}
                         onblur={props.send.reform(|_| Action::Typing(false))}
                         {onkeydown} {oninput} {onscroll}

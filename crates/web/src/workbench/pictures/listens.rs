@@ -4,7 +4,9 @@ use engine::view::{Endpoint, EndpointState};
 use yew::prelude::*;
 
 use crate::markdown::sentence;
+use crate::workbench::parts::remainder;
 
+const COLUMNS: [&str; 5] = ["Endpoint", "Service", "Port", "Compare", "State"];
 const MAX_ROWS: usize = 40;
 
 pub(super) fn table(rows: &[Endpoint]) -> Html {
@@ -15,11 +17,11 @@ pub(super) fn table(rows: &[Endpoint]) -> Html {
         <>
             <table class="listens">
                 <thead>
-                    <tr>for name in ["Endpoint", "Service", "Port", "Compare", "State"] { <th scope="col">{name}</th> }</tr>
+                    <tr>for name in COLUMNS { <th scope="col">{name}</th> }</tr>
                 </thead>
                 {for rows.iter().take(MAX_ROWS).map(endpoint)}
             </table>
-            if rows.len() > MAX_ROWS { <p class="muted">{format!("and {} more", rows.len() - MAX_ROWS)}</p> }
+            {remainder(rows.len(), MAX_ROWS)}
         </>
     }
 }

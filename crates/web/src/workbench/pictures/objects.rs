@@ -4,6 +4,7 @@ use engine::view::{Life, ObjectNode, Reference, ReferenceState};
 use yew::prelude::*;
 
 use crate::format::grouped;
+use crate::workbench::parts::remainder;
 
 /// A program that leaks in a loop can make any number of either.
 const MAX_OBJECTS: usize = 40;
@@ -17,7 +18,7 @@ pub(super) fn tree(all: &[ObjectNode]) -> Html {
     html! {
         <>
             <div class="objects">{children(nodes, None)}</div>
-            if all.len() > nodes.len() { <p class="muted">{format!("and {} more", all.len() - nodes.len())}</p> }
+            {remainder(all.len(), MAX_OBJECTS)}
         </>
     }
 }
@@ -45,8 +46,9 @@ fn object(node: &ObjectNode) -> Html {
     };
     let history: Vec<String> = node.history.iter().map(|&count| grouped(count)).collect();
     let hidden = node.references.len().saturating_sub(MAX_REFERENCES);
+    let (changed, broken) = (node.changed.then_some("changed"), (node.count < 0).then_some("broken"));
     html! {
-        <div class={classes!("object", class, node.changed.then_some("changed"), (node.count < 0).then_some("broken"))}>
+        <div class={classes!("object", class, changed, broken)}>
             <p class="object-head">
                 <strong>{&node.name}</strong>{" "}
                 if let Some(life) = life { <span class="badge">{life}</span>{" "} }
@@ -71,5 +73,6 @@ fn reference(reference: &Reference) -> Html {
         ReferenceState::JustReleased => ("released", html! { <>{"−1 "}<s>{holder}</s></> }),
         ReferenceState::Missing => ("missing", html! { {format!("✕ −1 that nobody held: {holder}")} }),
     };
-    html! { <span class={classes!("reference", class)}><b>{text}</b>{" "}<small>{&reference.site}</small>{" "}</span> }
+    let class = classes!("reference", class);
+    html! { <span {class}><b>{text}</b>{" "}<small>{&reference.site}</small>{" "}</span> }
 }

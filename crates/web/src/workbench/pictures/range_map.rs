@@ -14,7 +14,7 @@ use crate::jobs::{Job, Task, Update};
 use crate::markdown::sentence;
 use crate::model::Action;
 use crate::workbench::SharedLesson;
-use crate::workbench::parts::{Menu, flag};
+use crate::workbench::parts::{Menu, flag, remainder};
 
 const DELAY_MILLISECONDS: u32 = 250;
 const CACHED_MAPS: usize = 24;
@@ -71,8 +71,9 @@ pub(super) fn RangeMap(props: &Props) -> Html {
             </div>
             if let Some(Ok(bands)) = &outcome { {table(bands, value, &set)} }
             <p class="footnote">
-                {"Sampled: the code ran on Check's samples, and each edge was found by bisection, so a narrow band \
-                  can hide between two samples. Thin bands are drawn wider. Click to try a value."}
+                {"Sampled: the code ran on Check's samples, and each edge was found by bisection, so a \
+                  narrow band can hide between two samples. Thin bands are drawn wider. Click to try a \
+                  value."}
             </p>
         </div>
     }
@@ -134,8 +135,9 @@ fn strip(bands: &[Band], value: u64, set: &Callback<u64>) -> Html {
         });
         let percent = u128::from(value.saturating_sub(from)) * 100 / u128::from(span.max(1));
         let title = format!("{}: {} to {}", band.class, grouped(from), grouped(band.to));
+        let style = format!("flex-grow:{}", span.saturating_add(1));
         html! {
-            <div class={classes!("band", class)} style={format!("flex-grow:{}", span.saturating_add(1))} {title} {onclick}>
+            <div class={classes!("band", class)} {style} {title} {onclick}>
                 <span class="band-name">{sign}<span>{" "}{&band.class}</span></span>
                 if holds(band, value) { <span class="marker" style={format!("left:{percent}%")} /> }
             </div>
@@ -145,7 +147,9 @@ fn strip(bands: &[Band], value: u64, set: &Callback<u64>) -> Html {
 }
 
 fn table(bands: &[Band], value: u64, set: &Callback<u64>) -> Html {
-    let edge = |edge: u64| html! { <td><button class="link" onclick={set.reform(move |_| edge)}>{grouped(edge)}</button></td> };
+    let edge = |edge: u64| {
+        html! { <td><button class="link" onclick={set.reform(move |_| edge)}>{grouped(edge)}</button></td> }
+    };
     let row = |band: &Band| {
         let (class, sign) = look(band.tone);
         html! {
@@ -164,14 +168,14 @@ fn table(bands: &[Band], value: u64, set: &Callback<u64>) -> Html {
     html! {
         <>
             <table class="bands">
-                <thead><tr><th scope="col">{"From"}</th><th scope="col">{"To"}</th><th scope="col">{"The code"}</th></tr></thead>
+                <thead><tr>for name in ["From", "To", "The code"] { <th scope="col">{name}</th> }</tr></thead>
                 <tbody>{for bands.iter().take(MAX_LISTED_BANDS).map(row)}</tbody>
             </table>
-            if bands.len() > MAX_LISTED_BANDS {
-                <p class="muted">{format!("and {} more bands", bands.len() - MAX_LISTED_BANDS)}</p>
-            }
+            {remainder(bands.len(), MAX_LISTED_BANDS)}
             if let Some(band) = current {
-                <p class="band-detail"><strong>{format!("At {}: ", grouped(value))}</strong>{sentence(&band.detail)}</p>
+                <p class="band-detail">
+                    <strong>{format!("At {}: ", grouped(value))}</strong>{sentence(&band.detail)}
+                </p>
             }
         </>
     }

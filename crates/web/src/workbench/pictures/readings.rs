@@ -47,7 +47,9 @@ fn value_and_hex(reading: &Reading) -> Html {
 pub(super) fn fields(rows: &[Reading]) -> Html {
     html! {
         <dl class="readings">
-            for row in rows { <div class={state(row)}><dt>{sentence(&row.label)}</dt><dd>{value(row)}</dd></div> }
+            for row in rows {
+                <div class={state(row)}><dt>{sentence(&row.label)}</dt><dd>{value(row)}</dd></div>
+            }
         </dl>
     }
 }
@@ -88,10 +90,14 @@ pub(super) fn bits(rows: &[Reading]) -> Html {
     html! {
         <>
             for row in rows {
-                <p class={classes!("reading", state(row))}><span>{sentence(&row.label)}</span>{" "}{value_and_hex(row)}</p>
+                <p class={classes!("reading", state(row))}>
+                    <span>{sentence(&row.label)}</span>{" "}{value_and_hex(row)}
+                </p>
                 {word(row)}
             }
-            <p class="bit-scale" aria-hidden="true"><span>{"↑ sign bit"}</span><span>{"bit 0 ↑"}</span></p>
+            <p class="bit-scale" aria-hidden="true">
+                <span>{"↑ sign bit"}</span><span>{"bit 0 ↑"}</span>
+            </p>
         </>
     }
 }

@@ -1,0 +1,77 @@
+// Prints the download size, and how long a step and a Check take in the built site.
+
+import { readFileSync } from "node:fs";
+import { cpus } from "node:os";
+import { join } from "node:path";
+import { brotliCompressSync } from "node:zlib";
+import { dist, launch } from "./harness.mjs";
+import { acts, button, lessons, openLesson, versions } from "./lab.mjs";
+
+const SAMPLES = 300;
+
+/** Runs in the page: from the click until the new state has been laid out and painted. */
+async function timeSteps(count) {
+  const find = (name) => [...document.querySelectorAll("button")].find((button) => button.textContent === name);
+  const painted = () =>
+    new Promise((resolve) => {
+      const channel = new MessageChannel();
+      channel.port1.onmessage = resolve;
+      channel.port2.postMessage(null);
+    });
+  const times = [];
+  while (times.length < count) {
+    const name = find("Step").ariaDisabled === "true" ? "Reset" : "Step";
+    // Clicking as a frame begins leaves the wait for that frame out of the time.
+    await new Promise(requestAnimationFrame);
+    const start = performance.now();
+    find(name).click();
+    await painted();
+    if (name === "Step") times.push(performance.now() - start);
+  }
+  return times.sort((a, b) => a - b);
+}
+
+/** Runs in the page: from the click until the verdict is there. */
+function timeCheck(check) {
+  const region = document.querySelector('[aria-label="Verdict"]');
+  const start = performance.now();
+  return new Promise((resolve) => {
+    const observer = new MutationObserver(() => {
+      const [verdict] = region.textContent.match(/^(Verified|Violation|Inconclusive|Cannot check)/) ?? [];
+      if (!verdict) return;
+      observer.disconnect();
+      resolve({ verdict, time: performance.now() - start });
+    });
+    observer.observe(region, { childList: true, subtree: true, characterData: true });
+    check.click();
+  });
+}
+
+const idle = (page) => page.locator('[aria-busy="true"]').waitFor({ state: "detached" });
+const site = await launch();
+console.log(`${cpus().length} x ${cpus()[0].model}`);
+for (const lesson of lessons) {
+  const { page } = await site.newPage();
+  const files = new Set();
+  page.on("request", (request) => files.add(request.url().slice(site.base.length) || "index.html"));
+  await openLesson(page, lesson);
+  const bytes = [...files].reduce((sum, file) => sum + brotliCompressSync(readFileSync(join(dist, file))).length, 0);
+  console.log(`\n${lesson}\n  download: ${(bytes / 1000).toFixed(0)} KB with Brotli, in ${files.size} files`);
+
+  await acts(page).nth(1).click();
+  await button(page, "Show me").click();
+  await button(page, "Reset").click();
+  await idle(page);
+  const times = await page.evaluate(timeSteps, SAMPLES);
+  const percentile = (share) => times[Math.floor(times.length * share)].toFixed(1);
+  console.log(`  step to paint: median ${percentile(0.5)} ms, 95th percentile ${percentile(0.95)} ms`);
+
+  for (const title of await versions(page).locator("option").allTextContents()) {
+    await versions(page).selectOption(title);
+    await idle(page);
+    const { verdict, time } = await button(page, "Check").evaluate(timeCheck);
+    console.log(`  Check, ${title}: ${verdict} in ${time.toFixed(0)} ms`);
+  }
+  await page.context().close();
+}
+await site.close();

@@ -1,0 +1,76 @@
+// The lab as a learner uses it: by the roles and names of its controls.
+
+import assert from "node:assert/strict";
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import { after, before, test } from "node:test";
+import { dist, launch } from "./harness.mjs";
+
+export const lessons = JSON.parse(readFileSync(join(dist, "lessons/index.json"), "utf8")).lessons;
+
+/** Returns a `test` that hands over a page, and fails on a page error or a third-party request. */
+export function browserTests() {
+  let site;
+  before(async () => (site = await launch()));
+  after(() => site.close());
+  return (name, body, options) =>
+    test(name, async () => {
+      const { page, problems } = await site.newPage(options);
+      try {
+        await body(page, problems);
+        assert.deepEqual(problems, []);
+      } finally {
+        await page.context().close();
+      }
+    });
+}
+
+export const button = (page, name) => page.getByRole("button", { name, exact: true });
+export const editor = (page) => page.locator("textarea:not([readonly])");
+export const narration = (page) => page.getByRole("status", { name: "Narration" });
+export const verdict = (page) => page.getByRole("status", { name: "Verdict" });
+export const versions = (page) => page.getByRole("combobox", { name: "Version" });
+export const slider = (page) => page.getByRole("slider", { name: "Position in the run" });
+export const position = async (page) => Number(await slider(page).inputValue());
+export const shows = (locator, text) => locator.filter({ hasText: text }).waitFor();
+
+export async function openLesson(page, id) {
+  await page.goto("./");
+  await page.locator(`a[href="#/lesson/${id}"]`).click();
+  await button(page, "Step").waitFor();
+}
+
+export const acts = (page) => page.locator(".act h2 button");
+export const openAct = (page, title) => acts(page).filter({ hasText: title }).click();
+
+export async function type(page, text) {
+  await page.getByRole("tablist", { name: "Files" }).getByRole("tab").first().click();
+  await editor(page).fill(text);
+}
+
+/** Types `to` in place of `from`, and returns the whole new text. */
+export async function replace(page, from, to) {
+  const old = await editor(page).inputValue();
+  const text = old.replace(from, to);
+  assert.notEqual(text, old, `the code has no ${from}`);
+  await type(page, text);
+  return text;
+}
+
+/** Presses Run, and waits until it stops. */
+export async function run(page) {
+  await button(page, "Run").click();
+  await page.locator('.narration[aria-busy="false"]').waitFor();
+}
+
+/** Runs on past any goal. */
+export async function runToEnd(page) {
+  do await run(page);
+  while (await button(page, "Run").isEnabled());
+}
+
+export async function check(page) {
+  await button(page, "Check").click();
+  await shows(verdict(page), /^(Verified|Violation|Inconclusive|Cannot check)/);
+  return verdict(page).textContent();
+}
