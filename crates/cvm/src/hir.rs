@@ -93,7 +93,7 @@ pub(crate) struct Local {
     pub scope: ScopeId,
     /// Some `AddressOf` names it or one of its members. Using an array counts.
     pub address_taken: bool,
-    pub volatile: bool,
+    
 }
 
 #[derive(Clone, Debug)]

@@ -3,7 +3,7 @@
 //! A function that the program does not define is a native if there is one of that name, a gap in the lab
 //! if a built-in header declares it, and otherwise an error at the place that uses it.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeMap, BTreeSet, VecDeque};
 use std::rc::Rc;
 
 use crate::diagnostic::Reports;
@@ -281,7 +281,7 @@ fn declares(header: &str, name: &str) -> bool {
 struct Uses {
     seen: BTreeSet<Symbol>,
     first: Vec<(Symbol, Span)>,
-    waiting: std::collections::VecDeque<FunctionId>,
+    waiting: VecDeque<FunctionId>,
 }
 
 impl Uses {

@@ -161,7 +161,8 @@ fn separate_mistakes_are_all_reported() {
             "struct a { §thing t; int k; } v; int f(void) { return v.k + v.t; }",
             "error: unknown type name 'thing'",
         ),
-        ("enum { A = §zebra, B }; int k = A + B;", "error: 'zebra' is not declared"),
+        ("enum { A = §zebra }; int k = A;", "error: 'zebra' is not declared"),
+("enum { A = §zebra, B }; int k = A + B;", "error: 'zebra' is not declared"),
     ]);
     assert_eq!(diagnostics(&[("main.c", &"int k = ;".repeat(500))]).len(), 20);
 }

@@ -68,7 +68,7 @@ fn nesting_works_up_to_a_limit_and_is_then_refused() {
                     assert!(errors[0].message.contains("limit"), "{open}: {}", errors[0].message);
                 }
             }
-            let errors = support::compile(&source(5000)).err().expect(open);
+            let errors = support::compile(&source(5000)).map(drop).expect_err(open);
             assert!(
                 errors.len() == 1 && errors[0].message.contains("limit"),
                 "{open}: {}",
@@ -118,7 +118,7 @@ fn huge_objects_are_sparse_or_refused() {
         "char b[9999][9999] = { [0 ... 9998][0 ... 9998] = 1 };",
         "const struct s { char b[1L << 36]; } a = {}, b = a;",
     ] {
-        let errors = support::compile(&format!("{source} int main(void) {{}}")).err().expect(source);
+        let errors = support::compile(&format!("{source} int main(void) {{}}")).map(drop).expect_err(source);
         assert!(errors[0].message.contains("limit"), "{source}: {}", errors[0].message);
     }
 }

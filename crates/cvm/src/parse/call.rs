@@ -2,7 +2,9 @@
 
 use std::rc::Rc;
 
+use super::convert::int;
 use super::entity::Entity;
+use super::fold::bit_function;
 use super::scope::{Meaning, Space};
 use super::suggest::did_you_mean;
 use super::{Failed, Name, Parsed, Parser};
@@ -147,6 +149,15 @@ impl Parser<'_> {
         let returns = signature.returns;
         if !self.types.is_void(returns) && !self.is_complete(returns) {
             return Err(self.error(span, format!("this call returns {}", self.show_incomplete(returns))));
+        }
+        if let (ExprKind::Function(id), [argument]) = (&callee.kind, &converted[..])
+            && let (Some(value), Some(scalar)) =
+                (self.literal_integer(argument), self.types.scalar(argument.ty))
+            && let Some(result) =
+                bit_function(&self.linker.function(*id).name, value as u64, 8 * u32::from(scalar.size()))
+            && let Some(result_scalar) = self.types.integer(returns).map(IntKind::scalar)
+        {
+            return Ok(int(result_scalar.wrap(result.into()), returns, span));
         }
         self.calls += 1;
         Ok(Expr::new(ExprKind::Call { callee: Box::new(callee), arguments: converted }, returns, span))

@@ -2,7 +2,7 @@
 
 use super::fold::{self, Number, Outcome};
 use super::{Failed, Parsed, Parser};
-use crate::hir::{BinaryOp, CompareOp, Expr, ExprKind, GlobalId, Symbol, UnaryOp};
+use crate::hir::{BinaryOp, CompareOp, Expr, ExprKind, GlobalId, GlobalKind, Symbol, UnaryOp};
 use crate::source::Span;
 use crate::types::Scalar;
 
@@ -131,7 +131,7 @@ impl Parser<'_> {
     pub(super) fn constant_source(&mut self, place: &Expr, size: u64) -> Option<(GlobalId, u64)> {
         let Ok(Constant::Address(Symbol::Global(id), offset)) = self.locate(place) else { return None };
         let (global, offset) = (self.linker.global(id), u64::try_from(offset).ok()?);
-        let is_fixed = global.read_only || global.kind == crate::hir::GlobalKind::Literal;
+        let is_fixed = global.read_only || global.kind == GlobalKind::Literal;
         (is_fixed && self.linker.is_defined(id) && offset + size <= global.size).then_some((id, offset))
     }
 

@@ -1,6 +1,7 @@
 //! Declarations of typedefs, functions and variables, in a file or in a block.
 
 use super::attribute::Attributes;
+use super::convert::assign;
 use super::declarator::{Declarator, Naming};
 use super::entity::Entity;
 use super::keyword::{Keyword, Storage};
@@ -307,7 +308,7 @@ impl Parser<'_> {
             self.raise_barrier("the scope of a variable-length array");
         }
         if let Some(value) = inferred {
-            let assignment = super::convert::assign(self.local_place(local, name.span), value?, name.span);
+            let assignment = assign(self.local_place(local, name.span), value?, name.span);
             self.emit(Stmt::Expr(assignment));
         } else if initialised {
             let initialisation = self.local_initialiser(local).inspect_err(|_| {

@@ -1,7 +1,7 @@
 //! Functions and file-scope variables: merging their declarations, and passing them to the linker.
 
 use super::scope::Meaning;
-use super::{Name, Parsed, Parser};
+use super::{Failed, Name, Parsed, Parser};
 use crate::hir::{self, Expr, ExprKind, FunctionId, Global, GlobalKind};
 use crate::lex::Symbol;
 use crate::link::Strength;
@@ -96,7 +96,7 @@ impl Parser<'_> {
     }
 
     pub(super) fn link_entity(&mut self, symbol: Symbol) -> Parsed<hir::Symbol> {
-        let entity = self.entities.get(&symbol).ok_or(super::Failed)?;
+        let entity = self.entities.get(&symbol).ok_or(Failed)?;
         if let Some(linked) = entity.linked {
             return Ok(linked);
         }
@@ -156,7 +156,7 @@ impl Parser<'_> {
 
     /// Records that `name` is being defined, and says how the definition ranks against those of other units.
     pub(super) fn start_definition(&mut self, name: Name) -> Parsed<Strength> {
-        let entity = self.entities.get_mut(&name.symbol).ok_or(super::Failed)?;
+        let entity = self.entities.get_mut(&name.symbol).ok_or(Failed)?;
         let yields = entity.weak || entity.only_inline || self.sources.is_system(name.span.file);
         if let Some(earlier) = entity.defined.replace(name.span) {
             self.error(name.span, format!("redefinition of '{}'", self.text(name.symbol)));
@@ -168,7 +168,7 @@ impl Parser<'_> {
     pub(super) fn function_id(&mut self, symbol: Symbol) -> Parsed<FunctionId> {
         match self.link_entity(symbol)? {
             hir::Symbol::Function(id) => Ok(id),
-            hir::Symbol::Global(_) => Err(super::Failed),
+            hir::Symbol::Global(_) => Err(Failed),
         }
     }
 

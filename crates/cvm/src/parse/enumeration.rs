@@ -54,6 +54,10 @@ impl Parser<'_> {
         Ok(ty)
     }
 
+    fn end_of_enumerator(&mut self, start: usize) -> usize {
+        if self.skip_initialiser(start).is_ok() { self.position } else { self.end_of_group(start) }
+    }
+
     fn enumerators(&mut self, constants: &mut Vec<(Name, i128)>) -> Parsed<()> {
         let mut value = 0;
         loop {
@@ -63,7 +67,7 @@ impl Parser<'_> {
                 let start = self.position;
                 match self.integer_constant("an enum's value") {
                     Ok((given, _)) => value = given,
-                    Err(_) => self.skip_initialiser(start)?,
+                    Err(_) => self.position = self.end_of_enumerator(start),
                 }
             } else if value == i128::from(i32::MAX) + 1 {
                 self.error(name.span, "this enum's values overflow 'int'");

@@ -132,6 +132,22 @@ pub(super) fn apply(kind: &ExprKind, operands: &[Number], scalar: Scalar) -> Opt
     })
 }
 
+/// The built-in functions on the `width` bits of `value` that gcc accepts in constants.
+pub(super) fn bit_function(name: &str, value: u64, width: u32) -> Option<u64> {
+    let (unused, name) = (64 - width, name.strip_prefix("__builtin_")?);
+    let value = value << unused >> unused;
+    Some(u64::from(match name.trim_end_matches('l') {
+        "bswap16" | "bswap32" | "bswap64" => return Some(value.swap_bytes() >> unused),
+        "popcount" => value.count_ones(),
+        "parity" => value.count_ones() % 2,
+        "ffs" if value == 0 => 0,
+        "ffs" => value.trailing_zeros() + 1,
+        "ctz" if value != 0 => value.trailing_zeros(),
+        "clz" if value != 0 => value.leading_zeros() - unused,
+        _ => return None,
+    }))
+}
+
 impl Parser<'_> {
     pub(super) fn literal_number(&self, expr: &Expr) -> Option<Number> {
         match expr.kind {

@@ -8,11 +8,11 @@ use super::jump::Jumps;
 use super::keyword::Storage;
 use super::scope::Meaning;
 use super::specifier::Specifiers;
-use super::{Name, Parsed, Parser};
+use super::{Failed, Name, Parsed, Parser};
 use crate::hir::{Body, Definition, Expr, ExprKind, Function, Local, LocalId, Scope, ScopeId, Stmt};
 use crate::lex::{Punct, Symbol};
 use crate::source::Span;
-use crate::types::{Qualifiers, TypeId};
+use crate::types::TypeId;
 
 pub(super) struct FunctionState {
     pub name: Option<Name>,
@@ -134,7 +134,7 @@ impl Parser<'_> {
             let specifiers = self.specifiers()?;
             loop {
                 let Declarator { name, ty, .. } = self.declarator(&specifiers, Naming::Named)?;
-                let name = name.ok_or(super::Failed)?;
+                let name = name.ok_or(Failed)?;
                 self.spend(names.len() as u64)?;
                 let listed =
                     |listed: &Parameter| listed.name.is_some_and(|listed| listed.symbol == name.symbol);
@@ -205,7 +205,6 @@ impl Parser<'_> {
             span,
             scope: self.function.scope,
             address_taken: false,
-            volatile: self.types.qualifiers(ty).contains(Qualifiers::VOLATILE),
         }
     }
 

@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::convert::int;
 use super::keyword::Keyword;
+use super::statement::Switch;
 use super::suggest::did_you_mean;
 use super::{Name, Parsed, Parser};
 use crate::hir::{Case, Expr, ExprKind, LabelId, LocalId, ScopeId, Stmt};
@@ -62,7 +63,7 @@ pub(super) struct Jumps {
     pub body_start: usize,
     pub break_to: Option<Target>,
     pub continue_to: Option<Target>,
-    pub switch: Option<super::statement::Switch>,
+    pub switch: Option<Switch>,
     named: BTreeMap<Symbol, LabelId>,
     /// What `__label__` declarations hide.
     shadowed: Vec<(Symbol, Option<LabelId>)>,

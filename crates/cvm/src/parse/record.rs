@@ -231,7 +231,9 @@ impl Parser<'_> {
                 self.constant_records.insert(id);
             }
             if name.is_some() || width.is_none() {
-                record_align = record_align.max(align);
+                // Under `#pragma pack`, gcc aligns the record for a bit-field's type even if it is also packed.
+                let for_bits = if width.is_some() && packing.is_some() { cap(natural) } else { 1 };
+                record_align = record_align.max(align).max(for_bits);
                 let bits = width.map(|width| BitField { shift: (bit % 8) as u8, width });
                 members.push(Member { name, ty, offset: bit / 8, bits, span });
             }

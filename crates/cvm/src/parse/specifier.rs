@@ -4,7 +4,7 @@ use super::attribute::Attributes;
 use super::declarator::Naming;
 use super::keyword::{Basic, Keyword, Storage};
 use super::scope::Meaning;
-use super::{Parsed, Parser};
+use super::{Failed, Parsed, Parser};
 use crate::hir::ExprKind;
 use crate::lex::{Punct, TokenKind};
 use crate::source::Span;
@@ -182,7 +182,7 @@ impl Parser<'_> {
     pub(super) fn type_name(&mut self) -> Parsed<TypeId> {
         if let Some(name) = self.name_of(self.peek()).filter(|_| !self.starts_type(self.peek())) {
             self.unknown_type(name);
-            return Err(super::Failed);
+            return Err(Failed);
         }
         if !self.starts_type(self.peek()) {
             return Err(self.expected("a type"));

@@ -27,7 +27,7 @@ const HEADERS: &[(&str, &str)] = &[
 const CPP_WORDS: &[&str] = &["class", "namespace", "template", "using", "new", "nullptr", "std", "cout"];
 
 /// The end of a message: "; did you mean 'x'?", or nothing if no candidate is close.
-pub(crate) fn did_you_mean<'a>(name: &str, candidates: &mut dyn Iterator<Item = &'a str>) -> String {
+pub(crate) fn did_you_mean(name: &str, candidates: &mut dyn Iterator<Item = &str>) -> String {
     if name.len() > LONGEST_NAME {
         return String::new();
     }

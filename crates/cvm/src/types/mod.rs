@@ -2,6 +2,8 @@
 //!
 //! A [`TypeId`] includes qualifiers and the typedef name it was spelt with. [`Types::kind`] sees through both.
 
+mod spell;
+
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
@@ -231,12 +233,6 @@ impl Qualifiers {
     pub(crate) fn with(self, other: Qualifiers) -> Qualifiers {
         Qualifiers(self.0 | other.0)
     }
-
-    fn words(self) -> impl Iterator<Item = &'static str> {
-        [(Self::CONST, "const"), (Self::VOLATILE, "volatile"), (Self::ATOMIC, "_Atomic")]
-            .into_iter()
-            .filter_map(move |(qualifier, word)| self.contains(qualifier).then_some(word))
-    }
 }
 
 impl BitField {
@@ -293,7 +289,7 @@ impl Types {
 
     /// Qualifying an array qualifies its elements.
     pub(crate) fn qualified(&mut self, ty: TypeId, qualifiers: Qualifiers) -> TypeId {
-        if self.qualifiers(ty).contains(qualifiers) {
+        if self.key(ty).qualifiers.contains(qualifiers) {
             return ty;
         }
         let mut key = self.key(ty).clone();
@@ -450,65 +446,5 @@ impl Types {
                 .map(|found| Member { offset: member.offset + found.offset, ..found }),
             (None, _) => None,
         })
-    }
-
-    /// The type as C spells it, such as `const char *` or `int (*)[4]`.
-    pub(crate) fn spell(&self, ty: TypeId) -> String {
-        let (mut ty, mut declarator) = (ty, String::new());
-        let base = loop {
-            let key = self.key(ty);
-            let tagged =
-                |word: &str, tag: &Option<Rc<str>>| format!("{word} {}", tag.as_deref().unwrap_or("{…}"));
-            if let Some(alias) = &key.alias {
-                break alias.to_string();
-            }
-            if matches!(key.kind, TypeKind::Array(..) | TypeKind::Function(_)) && declarator.starts_with('*')
-            {
-                declarator = format!("({declarator})");
-            }
-            ty = match &key.kind {
-                TypeKind::Void => break "void".into(),
-                TypeKind::Int(kind) => break IntKind::ALL[*kind as usize].2.into(),
-                TypeKind::Float => break "float".into(),
-                TypeKind::Double => break "double".into(),
-                TypeKind::LongDouble => break "long double".into(),
-                TypeKind::Error => break "?".into(),
-                TypeKind::Enum(id) => break tagged("enum", &self.enumeration(*id).tag),
-                TypeKind::Record(id) => {
-                    let record = self.record(*id);
-                    break tagged(if record.is_union { "union" } else { "struct" }, &record.tag);
-                }
-                TypeKind::Pointer(target) => {
-                    let words: String = key.qualifiers.words().flat_map(|word| [word, " "]).collect();
-                    declarator = format!("*{words}{declarator}").trim_end().into();
-                    *target
-                }
-                TypeKind::Array(element, length) => {
-                    declarator += &match length {
-                        Length::Fixed(count) => format!("[{count}]"),
-                        Length::Unknown => "[]".into(),
-                        Length::Variable(_) => "[*]".into(),
-                    };
-                    *element
-                }
-                TypeKind::Function(signature) => {
-                    declarator += &format!("({})", self.spell_parameters(signature));
-                    signature.returns
-                }
-            };
-        };
-        let words: String = self.key(ty).qualifiers.words().flat_map(|word| [word, " "]).collect();
-        let gap = if declarator.is_empty() || declarator.starts_with('[') { "" } else { " " };
-        format!("{words}{base}{gap}{declarator}")
-    }
-
-    fn spell_parameters(&self, signature: &Signature) -> String {
-        let mut parameters: Vec<String> = signature.parameters.iter().map(|&ty| self.spell(ty)).collect();
-        if signature.variadic {
-            parameters.push("...".into());
-        } else if signature.prototyped && parameters.is_empty() {
-            parameters.push("void".into());
-        }
-        parameters.join(", ")
     }
 }
