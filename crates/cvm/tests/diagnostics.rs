@@ -162,7 +162,7 @@ fn separate_mistakes_are_all_reported() {
             "error: unknown type name 'thing'",
         ),
         ("enum { A = §zebra }; int k = A;", "error: 'zebra' is not declared"),
-("enum { A = §zebra, B }; int k = A + B;", "error: 'zebra' is not declared"),
+        ("enum { A = §zebra, B }; int k = A + B;", "error: 'zebra' is not declared"),
     ]);
     assert_eq!(diagnostics(&[("main.c", &"int k = ;".repeat(500))]).len(), 20);
 }
@@ -346,6 +346,14 @@ fn what_is_not_modelled_is_refused_by_name() {
         ("§std::cout << n;", "error: 'std' is C++, and the lab does not model C++"),
     ]);
     in_file(&[("§class A { public: int k; };", "error: 'class' is C++, and the lab does not model C++")]);
+    check_between(
+        "__attribute__((constructor)) void f(void) {}",
+        "",
+        &[(
+            "int main(void) { §main(); }",
+            "error: the lab does not model calling 'main' in a program with constructors or destructors",
+        )],
+    );
     assert_eq!(
         support::run("int main(void) { return fork(); }").fault().message,
         "the lab does not model fork"

@@ -5,13 +5,13 @@ use super::{Name, Parsed, Parser};
 use crate::lex::Punct;
 use crate::limits::MAX_ALIGNMENT;
 
-const HONOURED: &str = "packed aligned cleanup noreturn weak gnu_inline";
+const HONOURED: &str = "packed aligned cleanup constructor destructor noreturn weak gnu_inline";
 const HARMLESS: &str = "access alloc_align alloc_size always_inline artificial assume_aligned cold const \
     counted_by deprecated designated_init error externally_visible fallthrough flatten format format_arg hot leaf \
     malloc may_alias no_instrument_function no_sanitize no_sanitize_address no_sanitize_thread no_stack_protector \
     noclone nocommon noinline noipa nonnull nonstring noplt nothrow optimize pure retain returns_nonnull section \
     sentinel target tls_model unavailable unused used visibility warn_unused_result warning";
-const REFUSED: &str = "alias common constructor copy destructor ifunc interrupt mode ms_abi ms_struct naked \
+const REFUSED: &str = "alias common copy ifunc interrupt mode ms_abi ms_struct naked \
     returns_twice scalar_storage_order symver transparent_union vector_size weakref";
 
 /// The alignment that `aligned` means with no argument.
@@ -24,6 +24,9 @@ pub(super) struct Attributes {
     pub cleanup: Option<Name>,
     pub noreturn: bool,
     pub weak: bool,
+    /// Each holds its priority.
+    pub constructor: Option<u16>,
+    pub destructor: Option<u16>,
     /// One of them is not modelled, and that has been reported.
     pub refused: bool,
 }
@@ -68,6 +71,8 @@ impl Parser<'_> {
             "packed" => into.packed = true,
             "noreturn" => into.noreturn = true,
             "weak" | "gnu_inline" => into.weak = true,
+            "constructor" => into.constructor = Some(self.priority(has_arguments)?),
+            "destructor" => into.destructor = Some(self.priority(has_arguments)?),
             "aligned" if has_arguments => into.align = into.align.max(self.alignment()?),
             "aligned" => into.align = into.align.max(Some(LARGEST_NATURAL_ALIGNMENT)),
             "cleanup" if has_arguments => into.cleanup = Some(self.expect_name("a function's name")?),
@@ -87,6 +92,14 @@ impl Parser<'_> {
             self.close(Punct::RightParen, open)?;
         }
         Ok(())
+    }
+
+    fn priority(&mut self, is_given: bool) -> Parsed<u16> {
+        if !is_given {
+            return Ok(u16::MAX);
+        }
+        let (value, span) = self.integer_constant("a priority")?;
+        u16::try_from(value).map_err(|_| self.error(span, "a priority must be from 0 to 65535"))
     }
 
     /// A constant that asks for an alignment. Zero asks for none.

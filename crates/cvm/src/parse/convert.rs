@@ -1,7 +1,7 @@
 //! Building typed nodes, and the conversions that C makes without being asked.
 
 use super::{Failed, Parsed, Parser};
-use crate::hir::{BinaryOp, Expr, ExprKind};
+use crate::hir::{BinaryOp, Expr, ExprKind, Part};
 use crate::source::Span;
 use crate::types::{BitField, IntKind, Length, Scalar, TypeId, TypeKind};
 
@@ -211,6 +211,23 @@ impl Parser<'_> {
     }
 
     pub(super) fn cast(&mut self, value: Expr, ty: TypeId, span: Span) -> Parsed<Expr> {
+        if let TypeKind::Record(id) = *self.types.kind(ty)
+            && self.types.record(id).is_union
+        {
+            self.spend(self.types.record(id).members.len() as u64)?;
+            if self
+                .types
+                .record(id)
+                .members
+                .iter()
+                .any(|member| member.bits.is_none() && self.alike(member.ty, value.ty))
+            {
+                let local = self.new_local(None, ty, span);
+                let parts = vec![Part { offset: 0, bits: None, value }];
+                let filled = Expr::new(ExprKind::Initialise { local, parts }, TypeId::VOID, span);
+                return Ok(sequence(vec![filled], self.value(self.local_place(local, span))?));
+            }
+        }
         if !self.types.is_void(ty) {
             self.require_value(&value)?;
             let allowed = match (self.types.scalar(value.ty), self.types.scalar(ty)) {

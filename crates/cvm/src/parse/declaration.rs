@@ -10,7 +10,7 @@ use super::specifier::Specifiers;
 use super::{Failed, Name, Parsed, Parser};
 use crate::hir::{self, Global, GlobalKind, LocalId, Stmt};
 use crate::lex::{Punct, TokenKind};
-use crate::link::Strength;
+use crate::link::{Hook, Strength};
 use crate::types::{Length, TypeId, TypeKind};
 
 /// What reading a token for a second time costs.
@@ -166,6 +166,14 @@ impl Parser<'_> {
             ..Entity::new(declarator.ty, name.span)
         };
         self.declare_entity(name, entity, true);
+        let Attributes { constructor, destructor, .. } = declarator.attributes;
+        for (hook, priority) in [(Hook::Constructor, constructor), (Hook::Destructor, destructor)] {
+            if let Some(priority) = priority
+                && let Ok(id) = self.function_id(name.symbol)
+            {
+                self.linker.add_hook(hook, id, priority);
+            }
+        }
     }
 
     pub(super) fn require_complete(&mut self, name: Name, ty: TypeId) -> Parsed<()> {

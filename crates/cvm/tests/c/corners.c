@@ -70,6 +70,11 @@ struct __attribute__((packed)) twice_packed { char a : 5; long b : 30; };
 int narrow(char, float);
 int narrow(c, f) char c; float f; { return c + f; }
 
+__attribute__((destructor(200))) static void last(void) { TEXT("last"); }
+__attribute__((destructor)) static void late(void) { TEXT("late"); }
+__attribute__((constructor)) static void early(void) { TEXT("early"); }
+__attribute__((constructor(200))) static void first(void) { TEXT("first"); }
+
 int main(void)
 {
 	for (int mode = 0; mode < 8; mode++) INT(jumps(mode));

@@ -3,13 +3,16 @@
 //! A function that the program does not define is a native if there is one of that name, a gap in the lab
 //! if a built-in header declares it, and otherwise an error at the place that uses it.
 
-use std::collections::{BTreeMap, BTreeSet, VecDeque};
+mod hooks;
+mod uses;
+
+use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
+pub(crate) use hooks::Hook;
+
 use crate::diagnostic::Reports;
-use crate::hir::{
-    Body, Expr, ExprKind, Function, FunctionId, Global, GlobalId, GlobalKind, Linked, Native, Stmt, Symbol,
-};
+use crate::hir::{Body, Function, FunctionId, Global, GlobalId, GlobalKind, Linked, Native, Symbol};
 use crate::parse::did_you_mean;
 use crate::preprocess::{Header, Prototype};
 use crate::source::Span;
@@ -37,6 +40,8 @@ pub(crate) struct Linker {
     /// Declared by a built-in header.
     library: BTreeSet<Symbol>,
     noreturn: BTreeSet<FunctionId>,
+    /// With their priorities.
+    hooks: BTreeMap<(Hook, FunctionId), u16>,
     /// Names defined twice, with the later place and the earlier.
     clashes: Vec<(Rc<str>, Span, Span)>,
     /// Made at its first use, and then the same in every unit.
@@ -155,19 +160,12 @@ impl Linker {
     /// Resolves every name. `start` is where to report what belongs to no line.
     pub(crate) fn finish(
         mut self,
-        types: Types,
+        mut types: Types,
         headers: &[Header],
         start: Span,
         reports: &mut Reports,
     ) -> Option<Linked> {
         self.report_clashes(reports);
-        for (name, &id) in &self.external_functions {
-            if let (Some(&(native, _)), Body::Unmodelled) =
-                (self.natives.get(&**name), &self.function(id).body)
-            {
-                self.functions[id.index()].body = Body::Native(native);
-            }
-        }
         let main = self.external_functions.get("main").copied();
         let main = main.filter(|&id| self.defined.contains_key(&Symbol::Function(id)));
         if main.is_none() {
@@ -178,6 +176,16 @@ impl Linker {
             {
                 Some(hidden) => reports.error(hidden.span, "'main' cannot be 'static'"),
                 None => reports.error(start, "the program has no 'main' function"),
+            }
+        }
+        if let Some(main) = main {
+            self.install_hooks(main, &mut types, reports);
+        }
+        for (name, &id) in &self.external_functions {
+            if let (Some(&(native, _)), Body::Unmodelled) =
+                (self.natives.get(&**name), &self.function(id).body)
+            {
+                self.functions[id.index()].body = Body::Native(native);
             }
         }
         for (symbol, span) in self.first_uses() {
@@ -220,26 +228,6 @@ impl Linker {
         }
     }
 
-    /// Where each symbol is first used. As under gcc, a `static` function that nothing uses counts for nothing.
-    fn first_uses(&self) -> Vec<(Symbol, Span)> {
-        let mut uses = Uses::default();
-        let mut roots: Vec<FunctionId> = self.external_functions.values().copied().collect();
-        roots.sort_unstable();
-        uses.waiting = roots
-            .into_iter()
-            .filter(|&id| self.defined.get(&Symbol::Function(id)) == Some(&Strength::Strong))
-            .collect();
-        for global in &self.globals {
-            global.relocations.iter().for_each(|relocation| uses.add(relocation.target, global.span));
-        }
-        while let Some(id) = uses.waiting.pop_front() {
-            if let Body::Defined(definition) = &self.function(id).body {
-                uses.visit_statements(&definition.body);
-            }
-        }
-        uses.first
-    }
-
     fn check_use(&self, symbol: Symbol, span: Span, headers: &[Header], reports: &mut Reports) {
         let is_native =
             matches!(symbol, Symbol::Function(id) if matches!(self.function(id).body, Body::Native(_)));
@@ -275,42 +263,4 @@ fn declares(header: &str, name: &str) -> bool {
         let is_declaration = line.starts_with(|first: char| first.is_ascii_alphabetic() || first == '_');
         is_declaration && line.ends_with([' ', '*']) && header[at + name.len()..].starts_with('(')
     })
-}
-
-#[derive(Default)]
-struct Uses {
-    seen: BTreeSet<Symbol>,
-    first: Vec<(Symbol, Span)>,
-    waiting: VecDeque<FunctionId>,
-}
-
-impl Uses {
-    fn add(&mut self, symbol: Symbol, span: Span) {
-        if self.seen.insert(symbol) {
-            self.first.push((symbol, span));
-            if let Symbol::Function(id) = symbol {
-                self.waiting.push_back(id);
-            }
-        }
-    }
-
-    fn visit_statements(&mut self, body: &[Stmt]) {
-        for stmt in body {
-            match (stmt, stmt.operand()) {
-                (Stmt::Block { body, .. }, _) => self.visit_statements(body),
-                (_, Some(operand)) => self.visit(operand),
-                _ => {}
-            }
-        }
-    }
-
-    fn visit(&mut self, expr: &Expr) {
-        match &expr.kind {
-            ExprKind::Function(id) => self.add(Symbol::Function(*id), expr.span),
-            ExprKind::Global(id) => self.add(Symbol::Global(*id), expr.span),
-            ExprKind::Block { body, .. } => self.visit_statements(body),
-            _ => {}
-        }
-        expr.for_each_operand(|operand| self.visit(operand));
-    }
 }
