@@ -15,8 +15,8 @@ int main(void)
 {
 	OPERATORS(float, 0.1, 3.3) OPERATORS(double, -1e10, 0.7) OPERATORS(long double, 2.5, 0.25)
 
-	double zero = 0, infinite = 1 / zero, nan = infinite - infinite, minus_zero = -zero;
-	COMPARE(nan, zero) COMPARE(nan, nan) COMPARE(minus_zero, zero) COMPARE(infinite, DBL_MAX)
+	double zero = 0, infinite = 1 / zero, nan = infinite - infinite, minus_zero = -zero, largest = DBL_MAX;
+	COMPARE(nan, zero) COMPARE(nan, nan) COMPARE(minus_zero, zero) COMPARE(infinite, largest)
 	REAL(minus_zero); REAL(1 / minus_zero); INT((_Bool)nan); INT((_Bool)minus_zero); REAL(1.0 / 0.0);
 
 	float sum = 0;

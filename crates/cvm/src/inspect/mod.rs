@@ -1,0 +1,12 @@
+//! Read-only views of a paused machine: its variables, and the values of expressions over them.
+
+mod evaluate;
+mod expression;
+mod object;
+mod text;
+mod variables;
+
+pub use evaluate::{Unavailable, Value};
+pub use expression::Expression;
+pub(crate) use text::scalar_text;
+pub use variables::Variable;
