@@ -1,0 +1,169 @@
+//! The boundary between a running C program and whatever embeds it.
+
+use std::hash::{Hash, Hasher};
+
+use serde::{Deserialize, Serialize};
+
+use crate::fault::Fault;
+pub use crate::machine::Call;
+use crate::source::Span;
+
+/// A thread of one process. Thread 0 runs `main`.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Debug, Default, Serialize, Deserialize)]
+pub struct ThreadId(pub u32);
+
+/// The world outside the process.
+pub trait Host {
+    /// Runs the function at index `native` of `Options::natives`.
+    fn call(&mut self, native: usize, call: &mut Call<'_>) -> Result<Flow, Fault>;
+    /// Takes output for descriptor 1 or 2.
+    fn write(&mut self, descriptor: i32, bytes: &[u8]);
+    /// Gives up to `most` bytes of standard input, and none at its end.
+    fn read_input(&mut self, most: usize) -> Vec<u8>;
+    /// Simulated nanoseconds since the start.
+    fn now(&mut self) -> u64;
+    /// Asked once per run. When false, [`Event::Note`] is the only event that is built.
+    fn listening(&self) -> bool;
+    fn event(&mut self, event: Event);
+}
+
+/// What a native function wants to happen next. A native that is re-entered sees the same arguments, and
+/// the `phase` it gave.
+#[derive(Clone, PartialEq, Debug)]
+pub enum Flow {
+    /// Integers are narrowed to the declared result type. A `double` or a `float` is given as `f64` bits.
+    Return(u64),
+    /// Stop with [`Stop::Yielded`]; the next run re-enters the native.
+    Again {
+        phase: u64,
+    },
+    /// Stop with [`Stop::Waiting`]; the native is re-entered once the wait is over.
+    Wait {
+        wait: Wait,
+        phase: u64,
+    },
+    /// Run a C function on this thread, then re-enter the native.
+    Call {
+        function: u64,
+        arguments: Vec<u64>,
+        phase: u64,
+    },
+    EndThread(u64),
+    Exit(i32),
+}
+
+/// Why a thread cannot run.
+#[derive(Clone, PartialEq, Eq, Debug)]
+pub struct Wait {
+    pub on: WaitOn,
+    /// Nanoseconds from the start of the wait.
+    pub timeout: Option<u64>,
+    /// Completes "waiting for": "a mutex".
+    pub reason: &'static str,
+}
+
+/// By hand, because a derived hash of an enum differs between 32-bit and 64-bit targets.
+impl Hash for Wait {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        let (kind, subject, value) = match self.on {
+            WaitOn::Word { address, value } => (0u8, address, value),
+            WaitOn::Lock { address } => (1, address, 0),
+            WaitOn::Thread(thread) => (2, 0, thread.0),
+            WaitOn::Time => (3, 0, 0),
+        };
+        (kind, subject, value, self.timeout.is_some(), self.timeout.unwrap_or(0)).hash(state);
+    }
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+pub enum WaitOn {
+    /// Lasts while the 32-bit word holds `value`, and is over if the word is freed.
+    Word { address: u64, value: u32 },
+    /// Lasts while the 32-bit word is not zero. The word holds its owner's [`ThreadId`] plus one.
+    Lock { address: u64 },
+    /// Lasts until that thread has ended.
+    Thread(ThreadId),
+    /// Only the timeout ends it.
+    Time,
+}
+
+/// Something the program did, for narration.
+#[derive(Clone, PartialEq, Debug, Serialize)]
+pub enum Event {
+    /// `target` covers the lvalue or the declared name.
+    Assigned { target: Span, value: String },
+    /// The test of an `if`, `while`, `for` or `do`.
+    Branched { condition: Span, taken: bool },
+    /// A C function was entered from the call at `span`.
+    Called { function: String, span: Span },
+    /// A C function left by the `return` or closing brace at `span`.
+    Returned { function: String, value: Option<String>, span: Span },
+    /// A native function returned.
+    Native { function: String, value: Option<String>, span: Span },
+    /// Undefined arithmetic was done as x86-64 does it. When no one listens, each site reports once.
+    Note { kind: NoteKind, message: String, span: Span },
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Debug, Serialize)]
+pub enum NoteKind {
+    Shift,
+    Overflow,
+    Conversion,
+    Other,
+}
+
+/// How far one run of a thread may go.
+///
+/// A statement is what a debugger stops on: an expression statement, an initialised declaration, a jump,
+/// the test of an `if`, `switch`, `while` or `do`, the start of a `for`, or its increment and test together.
+#[derive(Clone, Copy, Debug)]
+pub struct Pace<'a> {
+    /// The run stops with [`Stop::OutOfFuel`] rather than start more statements than this.
+    pub statements: u64,
+    /// Indexed by `FileId`: stop on arriving at a statement of such a file. The statement that a run starts
+    /// on never stops it.
+    pub pause_in: &'a [bool],
+    pub split: Split,
+}
+
+impl Pace<'static> {
+    /// Runs without pausing until `statements` are used up.
+    pub fn fuel(statements: u64) -> Self {
+        Pace { statements, pause_in: &[], split: Split::Never }
+    }
+}
+
+/// Whether a run stops before its second shared operation: an access to writable memory that another thread
+/// might reach, or a native call.
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
+pub enum Split {
+    Never,
+    /// As `Always`, from the moment the run has called a synchronising native.
+    AfterSync,
+    Always,
+}
+
+/// The outcome of one run of a thread.
+#[derive(Clone, PartialEq, Debug)]
+pub struct Ran {
+    pub stop: Stop,
+    /// How many statements were started.
+    pub statements: u64,
+    /// Whether a shared operation was done. Always false under [`Split::Never`].
+    pub touched_shared: bool,
+}
+
+#[derive(Clone, PartialEq, Debug)]
+pub enum Stop {
+    /// On a statement of a file in [`Pace::pause_in`].
+    Statement,
+    /// Just before a second shared operation.
+    Shared,
+    OutOfFuel,
+    Yielded,
+    Waiting,
+    ThreadEnded,
+    /// `main` returned or `exit` was called, and the `atexit` handlers have run.
+    Exited(i32),
+    Fault(Fault),
+}

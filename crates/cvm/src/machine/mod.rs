@@ -1,0 +1,147 @@
+//! The machine that runs a [`Program`]: one process, whose threads move only when they are told to.
+
+mod arithmetic;
+mod calls;
+mod drive;
+mod execute;
+mod explain;
+mod liveness;
+mod meter;
+mod native;
+mod objects;
+mod process;
+mod step;
+mod thread;
+mod view;
+
+use std::collections::BTreeSet;
+use std::hash::{Hash, Hasher};
+use std::rc::Rc;
+
+pub(crate) use arithmetic::narrow;
+pub(crate) use liveness::Liveness;
+pub use native::Call;
+use process::Process;
+use thread::Status;
+pub use view::Frame;
+pub(crate) use view::Place;
+
+use crate::fault::Fault;
+use crate::host::{ThreadId, Wait};
+use crate::libc;
+use crate::memory::{Memory, Shape};
+use crate::program::Program;
+use crate::source::Span;
+
+/// One process. A clone shares everything until it is written.
+#[derive(Clone)]
+pub struct Machine {
+    process: Process,
+    library: Rc<libc::State>,
+    /// The instructions that have raised a note. It is not part of the state.
+    noted: Rc<BTreeSet<u32>>,
+    exit_status: Option<i32>,
+}
+
+impl Machine {
+    /// Starts a process, with thread 0 resting on the first statement of `main`. `arguments` is its `argv`.
+    pub fn new(program: Rc<Program>, arguments: &[String]) -> Result<Machine, Fault> {
+        let mut process = Process::new(program);
+        let argv = string_array(&mut process.memory, "argv", arguments)?;
+        let envp = string_array(&mut process.memory, "envp", &[])?;
+        let main = process.program.main;
+        if let Err(mut fault) = process.spawn(main, &[arguments.len() as u64, argv, envp]) {
+            fault.span = Some(process.program.function(main).span);
+            return Err(fault);
+        }
+        Ok(Machine { process, library: Rc::default(), noted: Rc::default(), exit_status: None })
+    }
+
+    pub fn program(&self) -> &Rc<Program> {
+        &self.process.program
+    }
+
+    pub fn memory(&self) -> &Memory {
+        &self.process.memory
+    }
+
+    pub fn memory_mut(&mut self) -> &mut Memory {
+        &mut self.process.memory
+    }
+
+    /// Makes a thread that rests on the first statement of the function at this address.
+    pub fn spawn(&mut self, function: u64, arguments: &[u64]) -> Result<ThreadId, Fault> {
+        self.process.spawn_at(function, arguments)
+    }
+
+    /// Counts the threads that have ended too.
+    pub fn thread_count(&self) -> u32 {
+        self.process.threads.len() as u32
+    }
+
+    /// True of every thread once the process has exited.
+    pub fn has_ended(&self, thread: ThreadId) -> bool {
+        self.exit_status.is_some()
+            || self.process.thread(thread).is_none()
+            || self.thread_result(thread).is_some()
+    }
+
+    /// What a thread's function returned, once it has.
+    pub fn thread_result(&self, thread: ThreadId) -> Option<u64> {
+        self.process.result_of(thread)
+    }
+
+    pub fn can_run(&self, thread: ThreadId) -> bool {
+        !self.has_ended(thread) && self.waiting(thread).is_none()
+    }
+
+    /// The wait that keeps a thread from running.
+    pub fn waiting(&self, thread: ThreadId) -> Option<&Wait> {
+        match &self.process.thread(thread)?.status {
+            Status::Waiting(wait) if self.exit_status.is_none() && !self.process.is_over(wait) => Some(wait),
+            _ => None,
+        }
+    }
+
+    /// Ends the thread's wait if that has a timeout. The native is re-entered with [`Call::timed_out`].
+    pub fn time_out(&mut self, thread: ThreadId) {
+        if self.waiting(thread).is_some_and(|wait| wait.timeout.is_some()) {
+            self.process.thread_mut(thread).status = Status::TimedOut;
+        }
+    }
+
+    /// The name of the function that the thread started in.
+    pub fn thread_entry(&self, thread: ThreadId) -> &str {
+        self.process.thread(thread).map_or("", |thread| &self.program().function(thread.entry).name)
+    }
+
+    /// Hashes a thread's position and live registers, but not memory.
+    pub fn hash_thread(&self, thread: ThreadId, state: &mut impl Hasher) {
+        if let Some(thread) = self.process.thread(thread) {
+            thread.hash(self.program(), state);
+        }
+    }
+}
+
+/// Covers what decides the future and nothing of the past, and feeds the same bytes on every target.
+impl Hash for Machine {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        (self.thread_count(), self.exit_status.is_some(), self.exit_status.unwrap_or(0)).hash(state);
+        self.process.memory.hash(state);
+        self.library.hash(state);
+        self.process.threads.iter().for_each(|thread| thread.hash(self.program(), state));
+    }
+}
+
+/// Makes a `char *[]` that ends with NULL.
+fn string_array(memory: &mut Memory, name: &str, strings: &[String]) -> Result<u64, Fault> {
+    let shape =
+        |size, name: String| Shape { name: Some(name.into()), ..Shape::unnamed(size, Span::default()) };
+    let array = memory.define(&shape(8 * (strings.len() as u64 + 1), name.into()), false)?;
+    for (index, string) in (0..).zip(strings) {
+        let address = memory.define(&shape(string.len() as u64 + 1, format!("{name}[{index}]")), false)?;
+        memory.write(address, string.as_bytes())?;
+        memory.write_uint(array + 8 * index, 8, address)?;
+    }
+    Ok(array)
+}
