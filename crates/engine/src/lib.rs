@@ -1,1 +1,48 @@
-//! The simulated cluster.
+//! A deterministic model of an RDMA stack on which real C runs, step by step.
+//!
+//! - [`run`] compiles a program and runs it to its end.
+//! - [`Lesson`] reads a lesson folder. [`Session`] steps and rewinds one run of it, [`Check`] tries
+//!   every schedule, and [`RangeMap`] maps an input's range.
+//! - [`verbs`] and [`cm`] are the models themselves, usable with no C at all.
+//!
+//! The engine knows no browser, file system, clock or particular lesson.
+//!
+//! ```
+//! use rdma_lab_engine::{Ending, RunOptions, Texts, Transcript, run};
+//!
+//! let source = r#"
+//!     #include <stdio.h>
+//!     #include <infiniband/verbs.h>
+//!     int main(void) { puts(ibv_get_device_name(ibv_get_device_list(NULL)[0])); }
+//! "#;
+//! let files = Texts::from([("main.c".into(), source.into())]);
+//! let mut transcript = Transcript::default();
+//! assert_eq!(run(&files, &RunOptions::new(["main.c"]), &mut transcript), Ending::Exited(0));
+//! assert_eq!(transcript.stdout, b"mlx5_0\n");
+//! ```
+
+pub mod cm;
+pub mod verbs;
+pub mod view;
+
+mod bind;
+mod check;
+mod event;
+mod explain;
+mod fingerprint;
+mod lesson;
+mod run;
+mod session;
+mod timeline;
+mod violation;
+mod words;
+mod world;
+
+pub use check::{Band, Check, Counterexample, Progress, RangeMap, Report, ScenarioReport, Verdict};
+pub use lesson::{
+    Act, Choice, Goal, Input, Inputs, Lesson, LessonError, Preset, Preview, Scenario, Setup, StartError,
+    Texts, Tone, Variant,
+};
+pub use run::{Console, Ending, RunOptions, Transcript, run};
+pub use session::Session;
+pub use violation::{Violation, ViolationKind};

@@ -11,7 +11,7 @@ use crate::verbs::{
 };
 
 pub(super) fn read_state(given: &Record, field: Field) -> Result<QpState, Failure> {
-    let code = given.get(field)?;
+    let code: u32 = given.get(field)?;
     let unknown =
         Refusal::OutOfRange { field: field.name, value: code.into(), least: 0, most: QpState::Err as i64 };
     Ok(QpState::from_code(code).ok_or(unknown)?)

@@ -1,0 +1,78 @@
+//! Says what a verdict covers.
+
+use crate::bind::InputValues;
+use crate::lesson::{Input, Inputs, Lesson, Scenario};
+use crate::words::{grouped, listed, plural};
+
+pub(super) fn describe(
+    lesson: &Lesson,
+    scenario: &Scenario,
+    pinned: &Inputs,
+    cases: &[InputValues],
+) -> Vec<String> {
+    let mut bounds = Vec::new();
+    if let Some(windows) = &scenario.windows {
+        let before = windows.before.iter().map(|name| format!("on entry to `{name}`"));
+        let after = windows.after.iter().map(|name| format!("after `{name}` has returned"));
+        bounds.push(format!(
+            "The thread {} runs in one step, and only {} (or when nothing else can move).",
+            windows.thread,
+            listed(before.chain(after), "or")
+        ));
+    }
+    bounds.extend(inputs(lesson, scenario, pinned, cases));
+    bounds.push(format!(
+        "Every order of the {}threads' shared accesses and calls into the stack is tried, on sequentially \
+         consistent memory. A thread may take {} steps.",
+        if scenario.windows.is_some() { "other " } else { "" },
+        grouped(scenario.step_bound)
+    ));
+    bounds
+}
+
+fn inputs(lesson: &Lesson, scenario: &Scenario, pinned: &Inputs, cases: &[InputValues]) -> Vec<String> {
+    let (mut fixed, mut ranged, mut sampled) = (Vec::new(), Vec::new(), Vec::<(&Input, Vec<String>)>::new());
+    for (index, input) in lesson.inputs().iter().enumerate() {
+        if !scenario.inputs.contains(&input.name) {
+            continue;
+        }
+        let name = format!("`{}`", input.name);
+        let is_swept = scenario.sweeps.iter().any(|sweep| sweep.over.contains(&input.name));
+        if is_swept && input.choices.is_empty() && !pinned.contains_key(&input.name) {
+            match sampled.iter_mut().find(|(like, _)| like.sample == input.sample) {
+                Some((_, names)) => names.push(name),
+                None => sampled.push((input, vec![name])),
+            }
+            continue;
+        }
+        let mut values: Vec<u64> = cases.iter().map(|case| case[index].1).collect();
+        values.sort_unstable();
+        values.dedup();
+        let shown = listed(values.iter().map(|value| input.show(*value)), "or");
+        if values.len() == 1 { &mut fixed } else { &mut ranged }.push(format!("{name} is {shown}"));
+    }
+    ranged.append(&mut fixed);
+    let mut sentences = Vec::new();
+    if !ranged.is_empty() {
+        sentences.push(format!("Over {}: {}.", plural(cases.len() as u64, "case"), ranged.join("; ")));
+    }
+    if !sampled.is_empty() {
+        let each: Vec<String> = sampled.iter().map(|(input, names)| sampling(input, names)).collect();
+        sentences.push(format!("Numbers are sampled, not exhausted: {}.", each.join("; ")));
+    }
+    sentences
+}
+
+fn sampling(input: &Input, names: &[String]) -> String {
+    let sample = &input.sample;
+    let centres =
+        ["0".into(), "each power of two".into()].into_iter().chain(sample.limits.iter().map(|l| grouped(*l)));
+    format!(
+        "{} within {} of {}, the top {} and {} seeded random ones",
+        listed(names, "and"),
+        sample.within,
+        listed(centres, "and"),
+        plural(sample.top.max(1).into(), "value"),
+        sample.random
+    )
+}

@@ -1,0 +1,105 @@
+//! Which inputs Check tries.
+
+use std::collections::BTreeSet;
+
+use crate::bind::InputValues;
+use crate::lesson::manifest::Sweep;
+use crate::lesson::{Input, Inputs, Lesson, Scenario};
+use crate::words::grouped;
+
+const MOST_CASES: usize = 500_000;
+
+/// SplitMix64. Its seed is fixed, so that a verdict can be repeated.
+#[derive(Default)]
+struct Random(u64);
+
+impl Random {
+    fn next(&mut self) -> u64 {
+        self.0 = self.0.wrapping_add(0x9E37_79B9_7F4A_7C15);
+        let mixed = (self.0 ^ (self.0 >> 30)).wrapping_mul(0xBF58_476D_1CE4_E5B9);
+        let mixed = (mixed ^ (mixed >> 27)).wrapping_mul(0x94D0_49BB_1331_11EB);
+        mixed ^ (mixed >> 31)
+    }
+
+    fn up_to(&mut self, max: u64) -> u64 {
+        ((u128::from(self.next()) * (u128::from(max) + 1)) >> 64) as u64
+    }
+}
+
+/// An input's choices, or its samples in rising order.
+pub(super) fn values_of(input: &Input) -> Vec<u64> {
+    if !input.choices.is_empty() {
+        return input.choices.iter().map(|choice| choice.value).collect();
+    }
+    let (sample, max) = (&input.sample, input.max);
+    let within = u64::from(sample.within);
+    let centres = (0..u64::BITS).map(|shift| 1 << shift).chain([0]).chain(sample.limits.iter().copied());
+    let mut values: BTreeSet<u64> = centres
+        .flat_map(|centre| centre.saturating_sub(within)..=centre.saturating_add(within).min(max))
+        .chain((0..u64::from(sample.top).max(1)).filter_map(|below| max.checked_sub(below)))
+        .collect();
+    let mut random = Random::default();
+    for index in 0..sample.random {
+        // Nearly all uniform values are huge, so every other one is of a random magnitude.
+        let shift = if index % 2 == 0 { 0 } else { random.up_to(max.checked_ilog2().unwrap_or(0).into()) };
+        values.insert(random.up_to(max >> shift));
+    }
+    values.into_iter().collect()
+}
+
+/// The scenario's defaults, then its sweeps, with no case twice. `pinned` inputs never vary.
+pub(super) fn cases(
+    lesson: &Lesson,
+    scenario: &Scenario,
+    pinned: &Inputs,
+) -> Result<Vec<InputValues>, String> {
+    let base = lesson.input_values(pinned)?;
+    let mut seen = BTreeSet::new();
+    let mut cases = Vec::new();
+    let mut add = |changes: &mut dyn Iterator<Item = (usize, u64)>| {
+        let mut values: Vec<u64> = base.iter().map(|(_, value)| *value).collect();
+        changes.for_each(|(index, value)| values[index] = value);
+        let case = base.iter().zip(&values).map(|((name, _), value)| (name.clone(), *value)).collect();
+        if seen.insert(values) {
+            cases.push(case);
+        }
+    };
+    add(&mut std::iter::empty());
+    let mut room = MOST_CASES;
+    for sweep in &scenario.sweeps {
+        let axes = axes(lesson, sweep, pinned)?;
+        let product = axes.iter().fold(1, |count: usize, (_, values)| count.saturating_mul(values.len()));
+        let count = sweep.draw.map_or(product, |draw| draw as usize);
+        room = room.checked_sub(count).ok_or_else(|| {
+            format!("the scenario `{}` has more than {} cases", scenario.name, grouped(MOST_CASES as u64))
+        })?;
+        let mut random = Random::default();
+        for mut rest in 0..count {
+            add(&mut axes.iter().map(|(index, values)| {
+                let pick = match sweep.draw {
+                    Some(_) => random.up_to(values.len() as u64 - 1) as usize,
+                    None => rest % values.len(),
+                };
+                rest /= values.len();
+                (*index, values[pick])
+            }));
+        }
+    }
+    Ok(cases)
+}
+
+/// The position of each input that a sweep varies, and its values. The first varies fastest.
+fn axes(lesson: &Lesson, sweep: &Sweep, pinned: &Inputs) -> Result<Vec<(usize, Vec<u64>)>, String> {
+    let mut axes = Vec::new();
+    for name in sweep.over.iter().chain(sweep.values.keys()).filter(|name| !pinned.contains_key(*name)) {
+        let input = lesson.find_input(name)?;
+        let values = match sweep.values.get(name) {
+            Some(listed) => listed.iter().map(|setting| input.resolve(setting)).collect::<Result<_, _>>()?,
+            None => values_of(input),
+        };
+        axes.extend(
+            lesson.inputs().iter().position(|known| known.name == *name).map(|index| (index, values)),
+        );
+    }
+    Ok(axes)
+}

@@ -1,0 +1,98 @@
+//! The world as the search sees it.
+
+use super::search::{Conclusion, Model, Search, Standing};
+use crate::event::Silent;
+use crate::fingerprint;
+use crate::lesson::manifest::Condition;
+use crate::world::{Action, World};
+
+/// The most states that the search for a goal visits.
+const MOST_GOAL_STATES: u32 = 50_000;
+
+/// A world whose threads switch only where that could make a difference.
+#[derive(Clone)]
+pub(super) struct Coarse(pub World);
+
+impl Coarse {
+    /// Steps a thread through its private work, up to a shared operation after which another actor
+    /// could move. Gives the number of statements run.
+    pub fn leap(&mut self, action: Action, mut before_step: impl FnMut(&World)) -> u64 {
+        let world = &mut self.0;
+        let mut work = 0;
+        loop {
+            before_step(world);
+            let effect = world.apply(action, &mut Silent);
+            work += effect.statements.max(1);
+            let Action::Thread(thread) = action else { return work };
+            let is_switch = effect.shared && world.is_contended(thread);
+            if is_switch || world.violation().is_some() || !world.may_step(thread) {
+                return work;
+            }
+        }
+    }
+}
+
+impl Model for Coarse {
+    type Action = Action;
+
+    fn actions(&self) -> Vec<Action> {
+        self.0.actions()
+    }
+
+    fn apply(&mut self, action: &Action) -> u64 {
+        self.leap(*action, |_| ())
+    }
+
+    fn standing(&self) -> Standing {
+        match self.0.violation() {
+            Some(_) => Standing::Failed,
+            None if self.0.has_finished() => Standing::Finished,
+            None => Standing::Running,
+        }
+    }
+
+    fn fingerprint(&self) -> u128 {
+        fingerprint::of(&self.0)
+    }
+}
+
+/// A world stepped finely, in which meeting a goal is what the search hunts for.
+#[derive(Clone)]
+struct Pursuit<'a> {
+    world: World,
+    goal: &'a Condition,
+}
+
+impl Model for Pursuit<'_> {
+    type Action = Action;
+
+    fn actions(&self) -> Vec<Action> {
+        self.world.actions()
+    }
+
+    fn apply(&mut self, action: &Action) -> u64 {
+        self.world.apply(*action, &mut Silent).statements
+    }
+
+    fn standing(&self) -> Standing {
+        if self.goal.holds(&self.world) {
+            Standing::Failed
+        } else if self.world.violation().is_some() || self.world.has_finished() {
+            Standing::Finished
+        } else {
+            Standing::Running
+        }
+    }
+
+    fn fingerprint(&self) -> u128 {
+        fingerprint::of(&self.world)
+    }
+}
+
+/// A shortest schedule from `world` to a state that meets `goal`.
+pub(crate) fn schedule_to(world: &World, goal: &Condition) -> Option<Vec<Action>> {
+    match Search::new(Pursuit { world: world.clone(), goal }, MOST_GOAL_STATES).run(u64::MAX) {
+        Some(Conclusion::Failed(path)) => Some(path),
+        _ => None,
+    }
+}

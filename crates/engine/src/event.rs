@@ -1,0 +1,127 @@
+//! What happens during a step. Events are not part of the state.
+
+use cvm::Span;
+
+use crate::cm::{CepId, Change, ListenError, ListenKey, Misuse, ObjectId, Overlap};
+
+#[derive(Clone, Debug)]
+pub(crate) enum Event {
+    /// The C itself did something.
+    Program(cvm::Event),
+    Output {
+        descriptor: i32,
+        bytes: Vec<u8>,
+    },
+    Verb {
+        label: &'static str,
+        clause: String,
+    },
+    Refused {
+        function: &'static str,
+        errno: i32,
+        reason: String,
+        span: Span,
+    },
+    Object {
+        change: Change,
+        cause: Cause,
+    },
+    Misuse {
+        misuse: Misuse,
+        cause: Cause,
+    },
+    Endpoint(EndpointEvent),
+    Lock {
+        acquired: bool,
+    },
+    /// A thread is about to enter a function at which the scenario lets another thread run.
+    Window {
+        function: &'static str,
+    },
+    Waits {
+        reason: &'static str,
+    },
+    Slept,
+    TimerFired,
+    ThreadEnded,
+    Exited(i32),
+}
+
+/// The call behind a change to an object.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Cause {
+    /// `None` for the stack's own worker.
+    pub call: Option<(cvm::ThreadId, Span)>,
+    /// Set while an endpoint's destroy callback runs.
+    pub endpoint: Option<CepId>,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) enum EndpointEvent {
+    Created {
+        cep: CepId,
+        owner: ObjectId,
+    },
+    /// `nearest` is the listen that it came closest to clashing with.
+    Listening {
+        cep: CepId,
+        key: ListenKey,
+        nearest: Option<(CepId, Overlap)>,
+    },
+    ListenRefused {
+        cep: CepId,
+        key: ListenKey,
+        error: ListenError,
+    },
+    Failed {
+        function: &'static str,
+        error: ListenError,
+    },
+    Destroyed {
+        cep: CepId,
+        deferred: bool,
+    },
+    /// A connection request arrived, and found this listen if any.
+    Request {
+        service: u64,
+        found: Option<(CepId, ObjectId)>,
+    },
+}
+
+/// Receives the events of a step, and supplies its input.
+pub(crate) trait Sink {
+    /// Whether to narrate. When false, most events are never built.
+    fn listening(&self) -> bool;
+
+    /// Whether output, refusals and notes are wanted even without narration.
+    fn wants_explanations(&self) -> bool {
+        self.listening()
+    }
+
+    fn event(&mut self, event: Event);
+
+    fn input(&mut self, _most: usize) -> Vec<u8> {
+        Vec::new()
+    }
+}
+
+/// For runs that nobody watches.
+pub(crate) struct Silent;
+
+impl Sink for Silent {
+    fn listening(&self) -> bool {
+        false
+    }
+
+    fn event(&mut self, _: Event) {}
+}
+
+impl Sink for Vec<Event> {
+    fn listening(&self) -> bool {
+        true
+    }
+
+    fn event(&mut self, event: Event) {
+        self.push(event);
+    }
+}

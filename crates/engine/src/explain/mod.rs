@@ -1,0 +1,212 @@
+//! Turns the events of a step into a sentence.
+
+mod connection;
+
+use cvm::Span;
+
+pub(crate) use connection::{compare_text, overlap_clause, port_text};
+
+use crate::event::Event;
+use crate::view::{Step, Store};
+use crate::words::{excerpt, listed, sentence};
+use crate::world::World;
+
+/// The most clauses that one sentence holds.
+const MOST_CLAUSES: usize = 3;
+/// The most stores and notes kept for one step.
+const MOST_DETAILS: usize = 8;
+/// The most output kept for one step, in bytes.
+const MOST_OUTPUT: usize = 4096;
+const CODE_WIDTH: usize = 60;
+const LABEL_WIDTH: usize = 26;
+
+/// Which clauses tell a step best. Only those of the highest rank present are used.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Rank {
+    /// A call that left no other trace.
+    Background,
+    Code,
+    Stack,
+}
+
+struct Clause {
+    rank: Rank,
+    label: String,
+    /// Follows the actor's name, in the present tense.
+    text: String,
+}
+
+impl Clause {
+    fn new(rank: Rank, label: impl Into<String>, text: impl Into<String>) -> Self {
+        Self { rank, label: label.into(), text: text.into() }
+    }
+}
+
+pub(crate) fn refusal(function: &str, errno: i32, reason: &str) -> String {
+    let name = match errno {
+        1 => "EPERM".into(),
+        2 => "ENOENT".into(),
+        12 => "ENOMEM".into(),
+        14 => "EFAULT".into(),
+        16 => "EBUSY".into(),
+        19 => "ENODEV".into(),
+        22 => "EINVAL".into(),
+        95 => "EOPNOTSUPP".into(),
+        _ => format!("errno {errno}"),
+    };
+    format!("`{function}` fails with {name}: {reason}")
+}
+
+/// Tells the step that began at `origin` and led to `world`.
+pub(crate) fn step(actor: String, origin: Option<Span>, events: &[Event], world: &World) -> Step {
+    let mut clauses = connection::clauses(events);
+    clauses.extend(events.iter().filter_map(|event| clause(event, world)));
+    clauses.extend(open_call(events, world));
+    let rank = clauses.iter().map(|clause| clause.rank).max();
+    clauses.retain(|clause| Some(clause.rank) == rank);
+    let mut notes: Vec<String> = events.iter().filter_map(note).take(MOST_DETAILS).collect();
+
+    let code = origin.map(|span| world.sources().snippet(span));
+    let fallback = || {
+        let text = code.map_or("moves on".into(), |code| format!("runs `{}`", excerpt(code, CODE_WIDTH)));
+        Clause::new(Rank::Background, code.unwrap_or("step"), text)
+    };
+    if clauses.is_empty() {
+        clauses.push(fallback());
+    }
+    let surplus = clauses.split_off(clauses.len().min(MOST_CLAUSES));
+    notes.extend(surplus.iter().take(MOST_DETAILS).map(|clause| format!("It also {}.", clause.text)));
+    Step {
+        actor,
+        label: excerpt(&clauses[0].label, LABEL_WIDTH),
+        sentence: format!("{}.", joined(&clauses)),
+        notes,
+        location: origin.map(|span| world.sources().locate(span)),
+        stores: events.iter().filter_map(|event| store(event, world)).take(MOST_DETAILS).collect(),
+        output: output(events),
+        fails: world.violation().is_some(),
+    }
+}
+
+fn joined(clauses: &[Clause]) -> String {
+    let texts = clauses.iter().map(|clause| clause.text.as_str());
+    if texts.clone().any(|text| text.contains(": ")) {
+        texts.collect::<Vec<_>>().join("; then ")
+    } else {
+        listed(texts, "and")
+    }
+}
+
+fn clause(event: &Event, world: &World) -> Option<Clause> {
+    Some(match event {
+        Event::Program(event) => return code_clause(event, world),
+        Event::Output { bytes, .. } => {
+            let text = String::from_utf8_lossy(&bytes[..bytes.len().min(MOST_OUTPUT)]);
+            Clause::new(Rank::Stack, "print", format!("prints “{}”", excerpt(&text, 2 * CODE_WIDTH)))
+        }
+        Event::Verb { label, clause } => Clause::new(Rank::Stack, *label, clause),
+        Event::Refused { function, .. } => {
+            Clause::new(Rank::Stack, "refused", format!("is refused by `{function}`"))
+        }
+        Event::Lock { acquired: true } => Clause::new(Rank::Stack, "lock", "takes the spin lock"),
+        Event::Lock { acquired: false } => Clause::new(Rank::Stack, "unlock", "releases the spin lock"),
+        Event::Window { function } => {
+            let text = format!("is about to enter `{function}`, and the other thread may cut in here");
+            Clause::new(Rank::Stack, "window", text)
+        }
+        Event::Waits { reason } => Clause::new(Rank::Stack, "wait", format!("has to wait for {reason}")),
+        Event::Slept => Clause::new(Rank::Stack, "sleep", "sleeps, which rules out no schedule"),
+        Event::TimerFired => Clause::new(Rank::Stack, "time-out", "runs out"),
+        Event::ThreadEnded => Clause::new(Rank::Code, "end", "ends"),
+        Event::Exited(status) => Clause::new(Rank::Stack, "exit", format!("exits with status {status}")),
+        Event::Object { .. } | Event::Misuse { .. } | Event::Endpoint(_) => return None,
+    })
+}
+
+/// Only what happens in the stepped files is told.
+fn code_clause(event: &cvm::Event, world: &World) -> Option<Clause> {
+    let code = |span: &Span| excerpt(world.sources().snippet(*span), CODE_WIDTH);
+    let (span, clause) = match event {
+        cvm::Event::Assigned { target, value } => {
+            let (name, value) = (code(target), brief(value));
+            let field = name.rsplit(['.', '>']).next().unwrap_or(&name);
+            (
+                target,
+                Clause::new(Rank::Code, format!("{field} ← {value}"), format!("sets `{name}` to {value}")),
+            )
+        }
+        cvm::Event::Branched { condition, taken } => {
+            let text = format!("finds that `{}` is {taken}", code(condition));
+            (condition, Clause::new(Rank::Code, format!("test: {taken}"), text))
+        }
+        cvm::Event::Returned { function, value, span } => {
+            let value = value.as_ref().map(|value| format!(" {}", brief(value))).unwrap_or_default();
+            (
+                span,
+                Clause::new(
+                    Rank::Code,
+                    format!("return{value}"),
+                    format!("returns{value} from `{function}`"),
+                ),
+            )
+        }
+        cvm::Event::Called { function, span } | cvm::Event::Native { function, span, .. } => {
+            (span, Clause::new(Rank::Background, function, format!("calls `{function}`")))
+        }
+        _ => return None,
+    };
+    world.rules().steps_in(span.file).then_some(clause)
+}
+
+/// The call that the step went into and is still in, which outranks those it stepped over.
+fn open_call(events: &[Event], world: &World) -> Option<Clause> {
+    let mut open = Vec::new();
+    for event in events {
+        match event {
+            Event::Program(cvm::Event::Called { function, span }) => open.push((function, span)),
+            Event::Program(cvm::Event::Returned { .. }) => drop(open.pop()),
+            _ => {}
+        }
+    }
+    let (function, _) = open.into_iter().find(|(_, span)| world.rules().steps_in(span.file))?;
+    Some(Clause::new(Rank::Code, function, format!("calls `{function}`")))
+}
+
+/// A value for a sentence. An address keeps only the digits that tell it from its neighbours.
+fn brief(value: &str) -> String {
+    const ADDRESS_DIGITS: usize = 12;
+    match value.strip_prefix("0x") {
+        Some(digits) if digits.len() == ADDRESS_DIGITS && digits.is_ascii() => format!("0x…{}", &digits[6..]),
+        _ => excerpt(value, CODE_WIDTH),
+    }
+}
+
+fn note(event: &Event) -> Option<String> {
+    match event {
+        Event::Program(cvm::Event::Note { message, .. }) => Some(sentence(message)),
+        Event::Refused { function, errno, reason, .. } => Some(sentence(&refusal(function, *errno, reason))),
+        _ => None,
+    }
+}
+
+fn store(event: &Event, world: &World) -> Option<Store> {
+    let Event::Program(cvm::Event::Assigned { target, value }) = event else { return None };
+    world.rules().steps_in(target.file).then(|| Store {
+        location: world.sources().locate(*target),
+        target: excerpt(world.sources().snippet(*target), CODE_WIDTH),
+        value: brief(value),
+    })
+}
+
+pub(crate) fn output(events: &[Event]) -> String {
+    let written = events.iter().filter_map(|event| match event {
+        Event::Output { bytes, .. } => Some(bytes),
+        _ => None,
+    });
+    let bytes: Vec<u8> = written.flatten().copied().take(MOST_OUTPUT + 1).collect();
+    let mut text = String::from_utf8_lossy(&bytes[..bytes.len().min(MOST_OUTPUT)]).into_owned();
+    if bytes.len() > MOST_OUTPUT {
+        text.push_str("\n[the rest of this step's output is not kept]\n");
+    }
+    text
+}

@@ -1,0 +1,92 @@
+//! Compiling a scenario into a world.
+
+use std::fmt;
+use std::rc::Rc;
+
+use cvm::{Diagnostic, FileId, Files, Machine, Options};
+use serde::{Deserialize, Serialize};
+
+use super::{Inputs, Lesson, Scenario, Texts};
+use crate::bind::{self, InputValues};
+use crate::verbs::Adapter;
+use crate::world::{self, Gate, Rules, World};
+
+/// Why a run or a check could not start.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub enum StartError {
+    /// The C has errors. Its warnings are listed with them.
+    Compile(Vec<Diagnostic>),
+    /// An unknown scenario or input, or a value out of range.
+    Invalid(String),
+}
+
+impl fmt::Display for StartError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Compile(diagnostics) => {
+                let texts: Vec<String> =
+                    diagnostics.iter().map(|d| d.to_string().trim_end().to_owned()).collect();
+                f.write_str(&texts.join("\n"))
+            }
+            Self::Invalid(why) => f.write_str(why),
+        }
+    }
+}
+
+impl std::error::Error for StartError {}
+
+impl From<String> for StartError {
+    fn from(why: String) -> Self {
+        Self::Invalid(why)
+    }
+}
+
+/// A lesson's files with the learner's text in place of the editable one.
+struct Edited<'a> {
+    files: &'a Texts,
+    edit: Option<(&'a String, &'a String)>,
+}
+
+impl Files for Edited<'_> {
+    fn read(&self, path: &str) -> Result<Option<String>, String> {
+        let edited = self.edit.filter(|(name, _)| *name == path).map(|(_, text)| text);
+        Ok(edited.or_else(|| self.files.get(path)).cloned())
+    }
+}
+
+impl Lesson {
+    /// The scenario's world before its first statement.
+    pub(crate) fn stage(&self, scenario: &Scenario, edits: &Texts) -> Result<World, StartError> {
+        let files = Edited { files: &self.files, edit: edits.get_key_value(&scenario.editable) };
+        let units = scenario.tabs().into_iter().filter(|name| !name.ends_with(".h")).collect();
+        let program = world::compile(&files, Options { units, narrate: true, ..Options::default() })
+            .map_err(StartError::Compile)?;
+        let sources = program.sources();
+        let is_stepped =
+            |name: &str| name == scenario.editable || scenario.harness.iter().any(|file| file == name);
+        let natives = |names: &[String]| names.iter().filter_map(|name| bind::native_index(name)).collect();
+        let rules = Rules {
+            main_thread: scenario.thread.clone(),
+            stepped: (0..sources.file_count() as u32)
+                .map(|file| is_stepped(sources.name(FileId(file))))
+                .collect(),
+            editable: sources.find(&scenario.editable),
+            step_bound: scenario.step_bound,
+            gate: scenario.windows.as_ref().map(|windows| Gate {
+                thread: windows.thread.clone(),
+                before: natives(&windows.before),
+                after: natives(&windows.after),
+            }),
+        };
+        let machine = Machine::new(Rc::new(program), std::slice::from_ref(&scenario.thread))
+            .map_err(|fault| StartError::Invalid(fault.message.clone()))?;
+        Ok(World::new(machine, Adapter::new(scenario.device, scenario.link), rules))
+    }
+
+    /// A value for every input, in the lesson's order: the one given, or else its default.
+    pub(crate) fn input_values(&self, given: &Inputs) -> Result<InputValues, String> {
+        given.iter().try_for_each(|(name, value)| self.find_input(name)?.admit(*value).map(drop))?;
+        let value = |input: &super::Input| given.get(&input.name).copied().unwrap_or(input.default);
+        Ok(self.inputs().iter().map(|input| (Rc::from(input.name.as_str()), value(input))).collect())
+    }
+}

@@ -1,0 +1,121 @@
+//! Checks that the parts of a manifest fit together.
+
+use std::collections::BTreeSet;
+
+use super::manifest::{PictureSpec, Widget};
+use super::{Act, Goal, Lesson, Scenario, Variant};
+use crate::bind;
+
+/// A run is kept step by step, so its length must be bounded.
+const MOST_STEPS: u64 = 200_000;
+const MOST_STATES: u32 = 5_000_000;
+
+type Outcome = Result<(), String>;
+
+pub(super) fn stays_in_folder(path: &str) -> bool {
+    let is_plain =
+        |part: &str| part.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"._-".contains(&byte));
+    path.split('/').all(|part| !part.is_empty() && !part.starts_with('.') && is_plain(part))
+}
+
+pub(super) fn check(lesson: &Lesson) -> Outcome {
+    distinct("input", lesson.inputs().iter().map(|input| &input.name))?;
+    distinct("scenario", lesson.scenarios().iter().map(|scenario| &scenario.name))?;
+    distinct("variant", lesson.variants().iter().map(|variant| &variant.name))?;
+    distinct("goal", lesson.acts().iter().flat_map(|act| &act.goals).map(|goal| &goal.id))?;
+    ensure(!lesson.required_scenarios().is_empty(), "at least one scenario must be required")?;
+    ensure(!lesson.acts().is_empty(), "a lesson needs an act")?;
+    each("input", lesson.inputs(), |i| &i.name, |input| input.admit(input.default).map(drop))?;
+    each("scenario", lesson.scenarios(), |s| &s.name, |scenario| check_scenario(lesson, scenario))?;
+    each("variant", lesson.variants(), |v| &v.name, |variant| check_variant(lesson, variant))?;
+    each("act", lesson.acts(), |a| &a.id, |act| check_act(lesson, act))?;
+    each("picture", &lesson.manifest.pictures, |p| &p.title, |picture| check_picture(lesson, picture))
+}
+
+fn ensure(holds: bool, otherwise: impl Into<String>) -> Outcome {
+    if holds { Ok(()) } else { Err(otherwise.into()) }
+}
+
+fn distinct<'a>(kind: &str, mut names: impl Iterator<Item = &'a String>) -> Outcome {
+    let mut seen = BTreeSet::new();
+    names.try_for_each(|name| ensure(seen.insert(name), format!("there is more than one {kind} `{name}`")))
+}
+
+fn each<T>(kind: &str, items: &[T], name: fn(&T) -> &String, check: impl Fn(&T) -> Outcome) -> Outcome {
+    items.iter().try_for_each(|item| check(item).map_err(|why| format!("{kind} `{}`: {why}", name(item))))
+}
+
+fn check_scenario(lesson: &Lesson, scenario: &Scenario) -> Outcome {
+    let edits_main_file = scenario.editable == lesson.editable();
+    ensure(edits_main_file || !scenario.required, "a required scenario must use the lesson's editable file")?;
+    let first = lesson.variants().iter().find(|variant| variant.replaces == scenario.editable);
+    ensure(
+        first.is_some_and(|variant| variant.file == scenario.editable),
+        format!("the first variant of {0} must have `file = \"{0}\"`", scenario.editable),
+    )?;
+    ensure((1..=MOST_STEPS).contains(&scenario.step_bound), format!("step_bound is from 1 to {MOST_STEPS}"))?;
+    ensure(
+        (1..=MOST_STATES).contains(&scenario.max_states),
+        format!("max_states is from 1 to {MOST_STATES}"),
+    )?;
+    scenario.inputs.iter().try_for_each(|name| lesson.find_input(name).map(drop))?;
+    for sweep in &scenario.sweeps {
+        for name in sweep.over.iter().chain(sweep.values.keys()) {
+            ensure(
+                scenario.inputs.contains(name),
+                format!("a sweep uses `{name}`, which is not in its inputs"),
+            )?;
+        }
+        for (name, values) in &sweep.values {
+            ensure(!values.is_empty(), format!("a sweep gives `{name}` no values"))?;
+            values.iter().try_for_each(|value| lesson.find_input(name)?.resolve(value).map(drop))?;
+        }
+    }
+    let mut calls = scenario.windows.iter().flat_map(|windows| windows.before.iter().chain(&windows.after));
+    calls.try_for_each(|name| {
+        ensure(
+            bind::native_index(name).is_some(),
+            format!("`{name}` is not a function of the modelled stack"),
+        )
+    })
+}
+
+fn check_variant(lesson: &Lesson, variant: &Variant) -> Outcome {
+    let users = lesson.scenarios().iter().filter(|scenario| scenario.editable == variant.replaces);
+    let users: BTreeSet<&String> = users.map(|scenario| &scenario.name).collect();
+    ensure(!users.is_empty(), format!("no scenario edits {}", variant.replaces))?;
+    for name in variant.expect.keys() {
+        ensure(users.contains(name), format!("`{name}` is not a scenario that edits {}", variant.replaces))?;
+    }
+    users.iter().try_for_each(|name| {
+        ensure(
+            variant.expect.contains_key(*name),
+            format!("`expect` has no verdict for the scenario `{name}`"),
+        )
+    })
+}
+
+fn check_act(lesson: &Lesson, act: &Act) -> Outcome {
+    act.check.iter().chain([&act.scenario]).try_for_each(|name| lesson.find_scenario(name).map(drop))?;
+    lesson.resolve(&act.set)?;
+    each("goal", &act.goals, |goal| &goal.id, |goal| check_goal(lesson, act, goal))
+}
+
+fn check_goal(lesson: &Lesson, act: &Act, goal: &Goal) -> Outcome {
+    ensure(goal.run.is_some() == goal.verdicts.is_empty(), "give either `run` or `verdicts`")?;
+    for name in goal.verdicts.keys() {
+        ensure(act.check.contains(name), format!("its act does not check the scenario `{name}`"))?;
+    }
+    goal.variant.iter().try_for_each(|name| lesson.find_variant(name).map(drop))?;
+    lesson.resolve(&goal.set).map(drop)
+}
+
+fn check_picture(lesson: &Lesson, picture: &PictureSpec) -> Outcome {
+    picture.scenarios.iter().try_for_each(|name| lesson.find_scenario(name).map(drop))?;
+    match picture.widget {
+        Widget::Fields | Widget::Bits => ensure(!picture.rows.is_empty(), "it needs `rows`"),
+        Widget::Bar => ensure(picture.rows.len() > 1, "it needs `rows`: the parts, then the total"),
+        Widget::RangeMap => lesson.find_input(picture.input.as_deref().ok_or("it needs `input`")?).map(drop),
+        Widget::Objects | Widget::Listens => Ok(()),
+    }
+}

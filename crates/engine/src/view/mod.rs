@@ -1,0 +1,80 @@
+//! What to draw, as plain data. Sentences mark code with backticks.
+
+mod ledger;
+mod picture;
+mod scene;
+
+use cvm::Location;
+use serde::Serialize;
+
+pub use picture::{
+    Endpoint, EndpointState, Freshness, Life, ObjectNode, Picture, Reading, Reference, ReferenceState,
+};
+
+pub(crate) use scene::Scene;
+
+use crate::Violation;
+
+/// Something that can move: a thread, or a part of the stack that works by itself.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Actor {
+    /// Names it in schedules, and is what [`Session::choose`](crate::Session::choose) takes.
+    pub name: String,
+    /// What it would do next, or why it cannot move: "takes a reference on listen 2".
+    pub next: String,
+    pub can_move: bool,
+    /// The call stack, innermost first. Empty for an actor that is not running C.
+    pub frames: Vec<StackFrame>,
+}
+
+/// One call on a thread's stack.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct StackFrame {
+    pub function: String,
+    pub location: Location,
+    /// Whether Step stops in this frame's file.
+    pub stepped: bool,
+}
+
+/// One step of a run, told in words.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Step {
+    /// The [`Actor::name`] of who moved.
+    pub actor: String,
+    /// A few words for the timeline.
+    pub label: String,
+    /// What happened, to follow the actor's name: "sets `size` to 64."
+    pub sentence: String,
+    /// Further whole sentences: undefined behaviour, refusals, the parts of a long step.
+    pub notes: Vec<String>,
+    /// The line that ran.
+    pub location: Option<Location>,
+    /// The values that the step stored, to show beside their lines.
+    pub stores: Vec<Store>,
+    /// What the program printed.
+    pub output: String,
+    /// Whether the run goes wrong at this step.
+    pub fails: bool,
+}
+
+/// An assignment that a step made.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Store {
+    pub location: Location,
+    pub target: String,
+    pub value: String,
+}
+
+/// How a run stands.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Status {
+    Running,
+    Finished,
+    Violated(Violation),
+    /// The lab cannot go on: it does not model something, or a limit was reached.
+    Stopped(Violation),
+}

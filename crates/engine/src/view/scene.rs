@@ -1,0 +1,118 @@
+//! What the picture remembers at one position of a run.
+
+use std::rc::Rc;
+
+use cvm::{Unavailable, Value};
+
+use super::ledger::Ledger;
+use super::{Freshness, Picture, Reading};
+use crate::event::Event;
+use crate::lesson::evaluate;
+use crate::lesson::manifest::{PictureSpec, Row, Widget};
+use crate::world::World;
+
+/// Consecutive scenes share whatever did not change.
+#[derive(Clone, Default)]
+pub(crate) struct Scene {
+    ledger: Rc<Ledger>,
+    /// One for each row of each picture, in order.
+    watched: Vec<Rc<Watched>>,
+}
+
+#[derive(Clone, PartialEq)]
+enum Watched {
+    Pending,
+    Live(Value),
+    Last(Value),
+    Unavailable(String),
+}
+
+impl Watched {
+    fn value(&self) -> Option<&Value> {
+        match self {
+            Self::Live(value) | Self::Last(value) => Some(value),
+            _ => None,
+        }
+    }
+}
+
+impl Scene {
+    /// The scene at `position`, which `events` led to from this one.
+    pub fn next<'a>(
+        &self,
+        specs: impl Iterator<Item = &'a PictureSpec>,
+        events: &[Event],
+        position: usize,
+        world: &World,
+    ) -> Self {
+        let mut ledger = self.ledger.clone();
+        for event in events.iter().filter(|event| Ledger::cares_about(event)) {
+            Rc::make_mut(&mut ledger).record(event, position, world.sources());
+        }
+        let watch = |(index, row): (usize, &Row)| {
+            let before = self.watched.get(index);
+            let is_early = |when| evaluate(when, world).is_ok_and(|value| value.number == Some(0));
+            let result = match evaluate(&row.value, world) {
+                Ok(_) if row.when.as_ref().is_some_and(is_early) => Err(Unavailable::Uninitialised),
+                result => result,
+            };
+            let now = match (result, before.and_then(|before| before.value())) {
+                (Ok(value), _) => Watched::Live(value),
+                (Err(why @ (Unavailable::UnknownName(_) | Unavailable::Invalid(_))), _) => {
+                    Watched::Unavailable(why.to_string())
+                }
+                (Err(_), Some(last)) => Watched::Last(last.clone()),
+                (Err(_), None) => Watched::Pending,
+            };
+            before.filter(|before| ***before == now).cloned().unwrap_or_else(|| Rc::new(now))
+        };
+        Self { ledger, watched: specs.flat_map(|spec| &spec.rows).enumerate().map(watch).collect() }
+    }
+
+    pub fn pictures<'a>(
+        &self,
+        specs: impl Iterator<Item = &'a PictureSpec>,
+        previous: Option<&Self>,
+        position: usize,
+        world: &World,
+    ) -> Vec<Picture> {
+        let mut indices = 0..;
+        let picture = |spec: &PictureSpec| {
+            let numbered = spec.rows.iter().zip(indices.by_ref());
+            let mut rows: Vec<Reading> =
+                numbered.map(|(row, index)| self.reading(row, index, previous)).collect();
+            let title = spec.title.clone();
+            Some(match spec.widget {
+                Widget::Fields => Picture::Fields { title, rows },
+                Widget::Bits => Picture::Bits { title, rows },
+                Widget::Bar => Picture::Bar { title, total: rows.pop()?, parts: rows },
+                Widget::RangeMap => Picture::RangeMap { title, input: spec.input.clone()? },
+                Widget::Objects => {
+                    Picture::Objects { title, nodes: self.ledger.nodes(position, world.sources()) }
+                }
+                Widget::Listens => Picture::Listens { title, rows: self.ledger.rows(position) },
+            })
+        };
+        specs.filter_map(picture).collect()
+    }
+
+    fn reading(&self, row: &Row, index: usize, previous: Option<&Self>) -> Reading {
+        let watched = &*self.watched[index];
+        let (freshness, text) = match watched {
+            Watched::Pending => (Freshness::Pending, "not yet"),
+            Watched::Live(value) => (Freshness::Live, value.text.as_str()),
+            Watched::Last(value) => (Freshness::Last, value.text.as_str()),
+            Watched::Unavailable(why) => (Freshness::Unavailable, why.as_str()),
+        };
+        let value = watched.value();
+        Reading {
+            label: row.label.clone(),
+            expression: row.value.text.clone(),
+            number: value.and_then(|value| value.number),
+            bits: value.map_or(32, |value| value.bits),
+            text: text.to_owned(),
+            freshness,
+            changed: previous.is_some_and(|previous| previous.watched[index].value() != value),
+        }
+    }
+}

@@ -1,0 +1,73 @@
+//! The world as a running thread sees it.
+
+use cvm::{Call, Fault, FaultKind, Flow, Host};
+
+use super::{Gate, Windows};
+use crate::bind::{self, Context, Weight};
+use crate::event::Event;
+
+/// Reading the clock takes this long, so that a loop which watches it soon sees it move.
+const CLOCK_READ_NANOSECONDS: u64 = 1_000;
+
+pub(super) struct Port<'a> {
+    pub context: Context<'a>,
+    /// Present while the gated thread waits for its turn.
+    pub gate: Option<(&'a Gate, &'a mut Windows)>,
+    pub clock: &'a mut u64,
+    /// The weight of the heaviest call into the stack, if there was one.
+    pub heaviest: Option<Weight>,
+    /// Whether the thread did anything that its own memory does not show.
+    pub reached_outside: bool,
+}
+
+impl Host for Port<'_> {
+    fn call(&mut self, index: usize, call: &mut Call<'_>) -> Result<Flow, Fault> {
+        let native = bind::native(index)
+            .ok_or_else(|| Fault::new(FaultKind::Unmodelled, "the lab does not model this function"))?;
+        self.reached_outside = true;
+        if let Some((gate, windows)) = &mut self.gate
+            && gate.before.contains(&index)
+            && call.phase() == 0
+            && !windows.at_entry.remove(&call.thread())
+            && !windows.passed
+        {
+            windows.at_entry.insert(call.thread());
+            self.heaviest = Some(Weight::Milestone);
+            self.context.emit(|| Event::Window { function: native.declaration().name() });
+            return Ok(Flow::Again { phase: 0 });
+        }
+        self.context.weight = Weight::Shared;
+        let flow = (native.handler)(call, &mut self.context);
+        self.heaviest = self.heaviest.max(Some(self.context.weight));
+        if let (Some((gate, windows)), Ok(Flow::Return(_))) = (&mut self.gate, &flow) {
+            windows.passed |= gate.after.contains(&index);
+        }
+        flow
+    }
+
+    fn write(&mut self, descriptor: i32, bytes: &[u8]) {
+        self.reached_outside = true;
+        if self.context.sink.wants_explanations() {
+            self.context.sink.event(Event::Output { descriptor, bytes: bytes.to_vec() });
+        }
+    }
+
+    fn read_input(&mut self, most: usize) -> Vec<u8> {
+        self.reached_outside = true;
+        self.context.sink.input(most)
+    }
+
+    fn now(&mut self) -> u64 {
+        self.reached_outside = true;
+        *self.clock = self.clock.saturating_add(CLOCK_READ_NANOSECONDS);
+        *self.clock
+    }
+
+    fn listening(&self) -> bool {
+        self.context.sink.listening()
+    }
+
+    fn event(&mut self, event: cvm::Event) {
+        self.context.sink.event(Event::Program(event));
+    }
+}

@@ -1,0 +1,50 @@
+//! What stays fixed for a whole run.
+
+use cvm::{Diagnostic, FileId, Files, Options, Program};
+
+use crate::bind;
+
+/// Compiles a program against the lab's headers and native functions.
+pub(crate) fn compile(files: &dyn Files, options: Options) -> Result<Program, Vec<Diagnostic>> {
+    cvm::compile(files, &Options { headers: bind::HEADERS.to_vec(), natives: bind::prototypes(), ..options })
+}
+
+/// How a world is stepped and judged.
+pub(crate) struct Rules {
+    pub main_thread: String,
+    /// By file: whether a step stops at its statements.
+    pub stepped: Vec<bool>,
+    /// The learner's file. With one, the run is a lesson's: sleeping only yields, and the end is
+    /// checked for leaks and for work not done.
+    pub editable: Option<FileId>,
+    /// The most statements that one thread may run.
+    pub step_bound: u64,
+    pub gate: Option<Gate>,
+}
+
+impl Rules {
+    /// For a program that runs by itself.
+    pub fn free_running() -> Self {
+        Self {
+            main_thread: "main".into(),
+            stepped: Vec::new(),
+            editable: None,
+            step_bound: u64::MAX,
+            gate: None,
+        }
+    }
+
+    pub fn steps_in(&self, file: FileId) -> bool {
+        self.stepped.get(file.0 as usize).is_some_and(|stepped| *stepped)
+    }
+}
+
+/// Lets one thread run only at certain points of the others, and then in a single step.
+pub(crate) struct Gate {
+    /// The function that the thread starts in.
+    pub thread: String,
+    /// Natives on entry to which it may run.
+    pub before: Vec<usize>,
+    /// Natives after whose return it may run at any time.
+    pub after: Vec<usize>,
+}
