@@ -1,0 +1,6 @@
+int total;
+
+void add(int amount)
+{
+    total += amount;
+}
