@@ -1,1 +1,77 @@
-fn main() {}
+//! `rdmalab`: the lab's engine without a browser. docs/cli.md is its manual.
+
+mod check;
+mod disk;
+mod library;
+mod list;
+mod output;
+mod run;
+mod selection;
+mod test;
+mod trace;
+
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+
+/// The status of every command but `run` when its input is bad.
+const BAD_INPUT: u8 = 2;
+
+/// Run C on a simulated RDMA stack, and check lessons.
+#[derive(Parser)]
+#[command(version)]
+struct Arguments {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// List the built-in lessons and their variants
+    List {
+        #[arg(long)]
+        json: bool,
+    },
+    /// Try every schedule. Exits 0 verified, 1 violation, 2 bad input, 3 inconclusive
+    Check(selection::Selection),
+    /// Narrate the default run, step by step
+    Trace {
+        #[command(flatten)]
+        selection: selection::Selection,
+        /// Narrate the run that Check finds instead
+        #[arg(long)]
+        counterexample: bool,
+    },
+    /// Confirm each variant's expected verdict, and that each goal can be reached
+    Test {
+        /// Built-in ids or folders
+        #[arg(required = true, value_name = "LESSON")]
+        lessons: Vec<String>,
+    },
+    /// Compile C files and run them as one process on one host
+    Run(run::Request),
+}
+
+fn main() -> ExitCode {
+    // `run` passes a program's own status through, so its usage errors need one that stands apart.
+    let is_run = std::env::args_os().nth(1).is_some_and(|command| command == "run");
+    let failure = if is_run { run::CANNOT_RUN } else { BAD_INPUT };
+    let command = match Arguments::try_parse() {
+        Ok(arguments) => arguments.command,
+        Err(error) => {
+            error.print().ok();
+            return ExitCode::from(if error.use_stderr() { failure } else { 0 });
+        }
+    };
+    let outcome = match command {
+        Command::List { json } => list::list(json),
+        Command::Check(selection) => check::check(&selection),
+        Command::Trace { selection, counterexample } => trace::trace(&selection, counterexample),
+        Command::Test { lessons } => test::test(&lessons),
+        Command::Run(request) => run::run(request),
+    };
+    ExitCode::from(outcome.unwrap_or_else(|why| {
+        output::complain(format_args!("rdmalab: {why}"));
+        failure
+    }))
+}

@@ -1,0 +1,47 @@
+//! The command line's contract, through the built binary.
+
+mod lessons;
+mod running;
+
+use std::fs;
+use std::path::Path;
+use std::process::Command;
+
+struct Outcome {
+    status: i32,
+    stdout: String,
+    stderr: String,
+}
+
+impl Outcome {
+    fn json(&self) -> serde_json::Value {
+        serde_json::from_str(&self.stdout).unwrap()
+    }
+}
+
+/// Runs `rdmalab` with space-separated arguments, in a fresh folder that holds `files`.
+fn rdmalab_with(files: &[(&str, &[u8])], arguments: &str) -> Outcome {
+    let folder = tempfile::tempdir().unwrap();
+    for (name, bytes) in files {
+        let path = folder.path().join(name);
+        fs::create_dir_all(path.parent().unwrap()).unwrap();
+        fs::write(path, bytes).unwrap();
+    }
+    let mut command = Command::new(env!("CARGO_BIN_EXE_rdmalab"));
+    let output = command.args(arguments.split(' ')).current_dir(folder.path()).output().unwrap();
+    let text = |bytes| String::from_utf8_lossy(bytes).into_owned();
+    Outcome {
+        status: output.status.code().unwrap(),
+        stdout: text(&output.stdout),
+        stderr: text(&output.stderr),
+    }
+}
+
+fn rdmalab(arguments: &str) -> Outcome {
+    rdmalab_with(&[], arguments)
+}
+
+fn lesson_file(id: &str, name: &str) -> String {
+    fs::read_to_string(Path::new(env!("CARGO_MANIFEST_DIR")).join("../../static/lessons").join(id).join(name))
+        .unwrap()
+}
