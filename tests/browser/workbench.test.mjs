@@ -7,8 +7,9 @@ const inline = (page) => page.getByRole("textbox", { name: "Inline bytes" });
 
 async function bands(page) {
   await page.locator('.range-map[aria-busy="false"]').waitFor();
-  const rows = await page.locator(".bands tbody tr").allInnerTexts();
-  return rows.map((row) => row.replace(/[^\w, ]+|now/g, " ").replace(/ +/g, " ").trim());
+  const rows = await page.locator(".bands tbody tr").all();
+  const cells = await Promise.all(rows.map((row) => row.locator("button, .badge").allTextContents()));
+  return cells.map(([from, to, badge]) => `${from} ${to} ${badge.slice(2)}`);
 }
 
 test("the range map finds the boundaries, sets the input, and follows the code", async (page) => {

@@ -50,6 +50,7 @@ pub(crate) enum Action {
     /// News from the check with this number.
     Checked(u32, Update),
     CancelCheck,
+    FoldVerdict,
     CloseVerdict,
     /// Loads the one that the report has for the scenario with this index.
     LoadCounterexample(usize),
@@ -107,6 +108,8 @@ pub(crate) struct Bench {
     pub panel: Panel,
     pub check: CheckState,
     pub check_number: u32,
+    /// A verdict arrives in full, and makes room for the code once the run moves.
+    pub verdict_unfolded: bool,
     pub notice: Option<String>,
     pub help_open: bool,
     checked_edits: Texts,
@@ -138,6 +141,7 @@ impl Bench {
             panel: Panel::Picture,
             check: CheckState::Idle,
             check_number: 0,
+            verdict_unfolded: false,
             notice: None,
             help_open: false,
             checked_edits: Texts::new(),
@@ -182,6 +186,7 @@ impl Bench {
             Action::ShowMe => self.show_me(),
             Action::Checked(number, update) => self.checked(number, update),
             Action::CancelCheck => self.cancel_check(),
+            Action::FoldVerdict => self.verdict_unfolded = !self.verdict_unfolded,
             Action::CloseVerdict => self.check = CheckState::Idle,
             Action::LoadCounterexample(index) => self.load_counterexample(index),
             Action::RestoreScenario => self.enter(self.lesson.setup(self.act())),
@@ -284,6 +289,7 @@ impl Bench {
             Update::Failed(reason) => CheckState::Failed(reason),
             Update::Mapped(_) => return,
         };
+        self.verdict_unfolded = true;
         self.judge_report();
     }
 }

@@ -142,6 +142,7 @@ impl Bench {
     fn follow_mover(&mut self) {
         self.scene_is_old = true;
         self.inspected = None;
+        self.verdict_unfolded = false;
         let Some(session) = self.session.as_ref().filter(|_| !self.typing) else { return };
         if session.position() == 0 {
             self.file = self.scenario().editable.clone();

@@ -122,9 +122,9 @@ impl Bench {
         } else {
             self.travel(|session| session.reach(goal));
         }
-        if self.version() != before {
+        if before.draft > 0 {
             let (now, kept) = (self.version().title(&lesson), before.title(&lesson));
-            self.notice = Some(format!("Now showing “{now}”. “{kept}” is in the Version menu."));
+            self.notice = Some(format!("Now showing “{now}”. “{kept}” is in the menu above."));
         }
     }
 }

@@ -45,7 +45,7 @@ pub(super) fn Home() -> Html {
             <main class="home">
                 <section class="hero">
                     <div>
-                        <h1>{"Learn RDMA by breaking it, then fixing it"}</h1>
+                        <h1>{"Learn RDMA by breaking and fixing it"}</h1>
                         <p>
                             {"RDMA Lab replays real bugs from InfiniBand's history on a simulated stack in \
                               this tab. The C on screen is the code that runs. You need no adapter and no \

@@ -39,6 +39,7 @@ fn card(view: View, index: usize, actor: &Actor) -> Html {
             class={classes!("mover", lane_class(view.bench.lane(&actor.name)))}
             aria-disabled={flag(!actor.can_move)}
             aria-keyshortcuts={key}
+            title={actor.next.replace('`', "")}
             onclick={view.on(Action::Command(command))}
         >
             <span class="mover-head">

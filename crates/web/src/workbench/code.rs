@@ -20,7 +20,7 @@ pub(super) fn panel(view: View) -> Html {
     let bench = view.bench;
     let files = bench.scenario().tabs();
     let tab = |file: &String| {
-        let label = html! { <>{file}if *file != bench.scenario().editable { {padlock()} }</> };
+        let label = html! { <>{file}if *file == bench.scenario().editable { {pencil()} }</> };
         (label, *file == bench.file, Action::OpenFile(file.clone()))
     };
     html! {
@@ -48,10 +48,10 @@ pub(super) fn panel(view: View) -> Html {
     }
 }
 
-fn padlock() -> Html {
+fn pencil() -> Html {
     html! {
-        <svg class="padlock" viewBox="0 0 12 12" aria-hidden="true">
-            <path d="M4 5.5V4a2 2 0 0 1 4 0v1.5M2.5 5.5h7v5h-7z" />
+        <svg class="pencil" viewBox="0 0 12 12" aria-hidden="true">
+            <path d="M1.5 10.5l.7-2.7 6.3-6.3 2 2-6.3 6.3z" />
         </svg>
     }
 }
@@ -67,7 +67,7 @@ fn version_bar(view: View) -> Html {
     let note = match lesson.variant(&chosen.variant) {
         _ if bench.file != *file => format!("This file is read-only. The one to edit is `{file}`."),
         Some(variant) if chosen.draft == 0 => variant.note.clone(),
-        _ => "Your draft. It stays in this menu when you switch.".to_owned(),
+        _ => "Your draft stays in this menu.".to_owned(),
     };
     html! {
         <div class="versions">
@@ -131,8 +131,8 @@ fn marks(bench: &Bench, file: &str) -> Vec<Mark> {
     }
     if let Some(step) = bench.last_step() {
         for store in &step.stores {
-            let text = format!("{} = {}", store.target, store.value);
-            add(&store.location, MarkKind::Store { lane: bench.lane(&step.actor), text });
+            let (target, value) = (store.target.clone(), store.value.clone());
+            add(&store.location, MarkKind::Store { lane: bench.lane(&step.actor), target, value });
         }
     }
     if let Status::Violated(violation) = &bench.scene.status

@@ -143,8 +143,8 @@ impl Component for Workbench {
                     {story::panel(view, &context.props().exit)}
                     {code::panel(view)}
                     {side::panel(view)}
-                    {transport::bar(view)}
                     {timeline::panel(view, context.link().callback(|_| Message::Download))}
+                    {transport::bar(view)}
                 </div>
                 <help::Help open={self.bench.help_open} on_close={view.on(Action::CloseHelp)} />
             </div>

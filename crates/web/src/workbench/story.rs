@@ -34,7 +34,7 @@ struct ReaderProps {
     children: Html,
 }
 
-/// Scrolls to the start of an act when it opens.
+/// Brings an act into view when it opens. The first is read from the introduction on.
 #[component]
 fn Reader(props: &ReaderProps) -> Html {
     let node = use_node_ref();
@@ -45,11 +45,11 @@ fn Reader(props: &ReaderProps) -> Html {
             let arriving = !opened_before.replace(true);
             let Some(reader) = node.cast::<HtmlElement>() else { return };
             let Ok(Some(open)) = reader.query_selector(".act.open") else { return };
-            let top = open.get_bounding_client_rect().top();
-            let below_title = act > 0 || !arriving;
-            if below_title && reader.scroll_height() > reader.client_height() {
-                reader.scroll_by_with_x_and_y(0.0, top - reader.get_bounding_client_rect().top());
-            } else if top < 0.0 && !arriving {
+            reader.set_scroll_top(0);
+            let (frame, text) = (reader.get_bounding_client_rect(), open.get_bounding_client_rect());
+            if act > 0 && text.bottom() > frame.bottom() {
+                reader.scroll_by_with_x_and_y(0.0, text.top() - frame.top());
+            } else if text.top() < 0.0 && !arriving {
                 open.scroll_into_view();
             }
         }
@@ -95,9 +95,7 @@ fn goal_card(view: View, exit: &Html) -> Html {
                 if reached {
                     <Markdown text={goal.success.clone()} />
                 } else {
-                    for hint in goal.hints.iter().take(bench.hints_shown) {
-                        <div class="hint"><Markdown text={hint.clone()} /></div>
-                    }
+                    for hint in goal.hints.iter().take(bench.hints_shown) { <Hint text={hint.clone()} /> }
                 }
             </div>
             <div class="row">
@@ -106,6 +104,23 @@ fn goal_card(view: View, exit: &Html) -> Html {
             </div>
         </div>
     }
+}
+
+#[derive(PartialEq, Properties)]
+struct HintProps {
+    text: AttrValue,
+}
+
+/// Scrolls the goal's text down to itself when it appears.
+#[component]
+fn Hint(props: &HintProps) -> Html {
+    let node = use_node_ref();
+    use_effect_with(node.clone(), |node| {
+        if let Some(text) = node.cast::<HtmlElement>().and_then(|hint| hint.parent_element()) {
+            text.set_scroll_top(text.scroll_height());
+        }
+    });
+    html! { <div class="hint" ref={node}><Markdown text={&props.text} /></div> }
 }
 
 fn goal_picker(view: View) -> Html {

@@ -2,6 +2,7 @@
 
 use engine::view::Status;
 use engine::{StartError, Violation};
+use web_sys::Element;
 use yew::prelude::*;
 
 use super::parts::{View, file_and_line, flag};
@@ -21,11 +22,22 @@ pub(super) fn bar(view: View) -> Html {
                 aria-busy={flag(view.bench.playing.is_some())}>
                 {narration(view)}
             </div>
+            if view.bench.goal().is_some() && view.bench.unreached_goal().is_none() {
+                <button class="to-goal" onclick={scroll_to_goal}>{"✓ Goal met: see what is next"}</button>
+            }
             <button class="button icon help-button" aria-label={Command::Help.entry().name}
                 onclick={view.on(Action::Command(Command::Help))}>
                 {Command::Help.entry().hint}
             </button>
         </section>
+    }
+}
+
+/// In one column, the goal may be far out of sight when it is reached.
+fn scroll_to_goal(event: MouseEvent) {
+    let panels = event.target_unchecked_into::<Element>().closest(".panels").ok().flatten();
+    if let Some(goal) = panels.and_then(|panels| panels.query_selector(".goal").ok().flatten()) {
+        goal.scroll_into_view();
     }
 }
 

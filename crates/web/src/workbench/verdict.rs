@@ -18,20 +18,27 @@ pub(super) fn region(view: View) -> Html {
         CheckState::Running(_) => ("busy", headline("Checking…")),
         CheckState::Cancelled => ("", headline("Cancelled: there is no verdict.")),
         CheckState::Failed(reason) => ("warning", headline(&format!("Cannot check: {reason}"))),
-        CheckState::Done(report) if stale => {
-            let text = format!("The verdict on the earlier code was {}. Check again.", report.verdict);
-            ("stale", html! { <>{headline("Stale: the code has changed.")}<p>{text}</p></> })
+        CheckState::Done(_) if stale => {
+            ("stale", headline("Stale: the code has changed since this verdict. Check it again."))
         }
         CheckState::Done(report) => (tone(report.verdict), details(view, report)),
     };
-    let scrolls = matches!(bench.check, CheckState::Done(_));
+    let folds = matches!(bench.check, CheckState::Done(_)) && !stale;
+    let unfolded = folds && bench.verdict_unfolded;
     html! {
-        <div class={classes!("verdict", class)}>
-            <div role="status" aria-label="Verdict" tabindex={scrolls.then_some("0")}>{text}</div>
+        <div class={classes!("verdict", class, unfolded.then_some("unfolded"))}>
+            <div role="status" aria-label="Verdict" tabindex={unfolded.then_some("0")}>{text}</div>
             {match &bench.check {
                 CheckState::Idle => Html::default(),
                 CheckState::Running(progress) => running(view, progress.as_ref()),
-                _ => view.close_button("Close the verdict", Action::CloseVerdict),
+                _ => html! {
+                    <div class="corner">
+                        if folds {
+                            {view.button("small", if unfolded { "Less" } else { "Details" }, Action::FoldVerdict)}
+                        }
+                        {view.close_button("Close the verdict", Action::CloseVerdict)}
+                    </div>
+                },
             }}
         </div>
     }

@@ -10,6 +10,8 @@ use crate::workbench::parts::{lane_class, shape};
 
 /// A long step can store to one line many times; only the latest are shown.
 const MAX_STORES_PER_LINE: usize = 2;
+/// On a fuller line a lone store goes without its name, so as not to cover the code.
+const ROOMY_CELLS: usize = 58;
 
 #[derive(Clone, PartialEq)]
 pub(crate) struct Mark {
@@ -20,7 +22,7 @@ pub(crate) struct Mark {
 #[derive(Clone, PartialEq)]
 pub(crate) enum MarkKind {
     Thread { lane: usize, is_caller: bool },
-    Store { lane: usize, text: String },
+    Store { lane: usize, target: String, value: String },
     Violation(String),
     Message { column: u32, length: u32, is_error: bool },
 }
@@ -93,13 +95,16 @@ pub(super) fn lines(text: &str, marks: &[Mark]) -> Html {
 }
 
 fn marked_line(line: u32, source: &str, kinds: &[&MarkKind]) -> Html {
+    let store_count = kinds.iter().filter(|kind| matches!(kind, MarkKind::Store { .. })).count();
     let mut tint = None;
     let (mut underlines, mut stores, mut verdicts) = (Vec::new(), Vec::new(), Vec::new());
     for kind in kinds {
         match kind {
             MarkKind::Thread { lane, is_caller: false } => tint = tint.or(Some(lane_class(*lane))),
             MarkKind::Thread { .. } => {}
-            MarkKind::Store { lane, text } => {
+            MarkKind::Store { lane, target, value } => {
+                let fits = cells(source, usize::MAX) + target.len() + value.len() <= ROOMY_CELLS;
+                let text = format!("{} = {value}", if fits || store_count > 1 { target } else { "" });
                 stores.push(html! { <span class={classes!("store", lane_class(*lane))}>{text}</span> });
             }
             MarkKind::Violation(title) => {

@@ -52,8 +52,10 @@ fn object(node: &ObjectNode) -> Html {
             <p class="object-head">
                 <strong>{&node.name}</strong>{" "}
                 if let Some(life) = life { <span class="badge">{life}</span>{" "} }
-                <span class="history" title="The count so far">{history.join(" › ")}</span>{" "}
-                <span class="count"><small>{"count "}</small>{grouped(node.count)}</span>
+                <span class="tally">
+                    <span class="history" title="The count so far">{history.join(" › ")}</span>{" "}
+                    <span class="count"><small>{"count "}</small>{grouped(node.count)}</span>
+                </span>
             </p>
             if !node.references.is_empty() {
                 <p class="references">
@@ -71,7 +73,9 @@ fn reference(reference: &Reference) -> Html {
         ReferenceState::Held => ("held", html! { {holder} }),
         ReferenceState::JustTaken => ("taken", html! { {format!("+1 {holder}")} }),
         ReferenceState::JustReleased => ("released", html! { <>{"−1 "}<s>{holder}</s></> }),
-        ReferenceState::Missing => ("missing", html! { {format!("✕ −1 that nobody held: {holder}")} }),
+        ReferenceState::Missing => {
+            ("missing", html! { {format!("✕ No reference left to release for {holder}")} })
+        }
     };
     let class = classes!("reference", class);
     html! { <span {class}><b>{text}</b>{" "}<small>{&reference.site}</small>{" "}</span> }

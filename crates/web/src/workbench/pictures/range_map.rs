@@ -134,7 +134,7 @@ fn strip(bands: &[Band], value: u64, set: &Callback<u64>) -> Html {
             from + (u128::from(span) * event.offset_x().clamp(0, width) as u128 / width as u128) as u64
         });
         let percent = u128::from(value.saturating_sub(from)) * 100 / u128::from(span.max(1));
-        let title = format!("{}: {} to {}", band.class, grouped(from), grouped(band.to));
+        let title = format!("{} to {}: {}", grouped(from), grouped(band.to), band.detail);
         let style = format!("flex-grow:{}", span.saturating_add(1));
         html! {
             <div class={classes!("band", class)} {style} {title} {onclick}>
@@ -156,15 +156,14 @@ fn table(bands: &[Band], value: u64, set: &Callback<u64>) -> Html {
             <tr aria-current={flag(holds(band, value))}>
                 {edge(band.from)}{edge(band.to)}
                 <td>
-                    <span class={classes!("badge", class)} title={band.detail.clone()}>
+                    <span class={classes!("badge", class)}>
                         <span aria-hidden="true">{sign}{" "}</span>{&band.class}
                     </span>
-                    if holds(band, value) { <small>{" ◀ now"}</small> }
+                    {" "}<small>{sentence(&band.detail)}</small>
                 </td>
             </tr>
         }
     };
-    let current = bands.iter().find(|band| holds(band, value));
     html! {
         <>
             <table class="bands">
@@ -172,11 +171,6 @@ fn table(bands: &[Band], value: u64, set: &Callback<u64>) -> Html {
                 <tbody>{for bands.iter().take(MAX_LISTED_BANDS).map(row)}</tbody>
             </table>
             {remainder(bands.len(), MAX_LISTED_BANDS)}
-            if let Some(band) = current {
-                <p class="band-detail">
-                    <strong>{format!("At {}: ", grouped(value))}</strong>{sentence(&band.detail)}
-                </p>
-            }
         </>
     }
 }
