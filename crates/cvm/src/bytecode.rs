@@ -62,6 +62,11 @@ pub(crate) enum Op {
         a: Reg,
         value: i32,
     },
+    AndConst {
+        dst: Reg,
+        a: Reg,
+        value: u64,
+    },
     /// `a + value`, wrapping at 64 bits.
     Offset {
         dst: Reg,

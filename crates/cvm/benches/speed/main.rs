@@ -30,12 +30,12 @@ fn main() {
         let machine = load(source);
         let (ours, output) = fastest(|| interpret(machine.clone()));
         let Some((theirs, expected)) = run_natively(name) else {
-            println!("{name:<10} {ours:>9.0?} {:>9}", "no gcc");
+            println!("{name:<10} {ours:>9.2?} {:>9}", "no gcc");
             continue;
         };
         assert_eq!(output, expected, "{name} prints what gcc's build prints");
         println!(
-            "{name:<10} {ours:>9.0?} {theirs:>9.0?} {:>5.1}x",
+            "{name:<10} {ours:>9.2?} {theirs:>9.2?} {:>5.1}x",
             ours.as_secs_f64() / theirs.as_secs_f64()
         );
     }

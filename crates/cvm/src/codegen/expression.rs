@@ -30,9 +30,7 @@ impl Generator<'_, '_> {
             ExprKind::Int(_) => {}
             ExprKind::Convert(operand) if self.unit.types.is_void(expr.ty) => self.discard(operand),
             ExprKind::Sequence(items) => items.iter().for_each(|item| self.discard(item)),
-            ExprKind::Update { target, value, atomic, .. } => {
-                _ = self.update(target, value, false, *atomic)
-            }
+            ExprKind::Update { target, value, atomic, .. } => _ = self.update(target, value, false, *atomic),
             _ => _ = self.value(expr),
         }
         self.next = mark;
@@ -132,6 +130,7 @@ impl Generator<'_, '_> {
             let op = match (op, ty) {
                 (BinaryOp::Add, Scalar::I32) => Op::AddIntConst { dst, a, value: value as i32 },
                 (BinaryOp::Add, Scalar::U64) => Op::Offset { dst, a, value },
+                (BinaryOp::And, _) => Op::AndConst { dst, a, value },
                 _ => Op::IntegerConst { op, ty, dst, a, value },
             };
             self.emit(op, expr.span);

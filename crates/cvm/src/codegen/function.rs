@@ -45,6 +45,8 @@ pub(super) struct Generator<'a, 'u> {
     pub current: Vec<Reg>,
     /// Declared by this statement, so no other thread can know its address yet.
     pub fresh: Option<LocalId>,
+    /// No label has been passed since the present scope was entered, so its objects are as they were made.
+    pub pristine: bool,
     plan: Plan,
     found: Plan,
     /// By scope of the tree: the innermost scope around it that owns memory.
@@ -80,6 +82,7 @@ impl<'a, 'u> Generator<'a, 'u> {
             scope: ScopeId(0),
             current: Vec::new(),
             fresh: None,
+            pristine: true,
             plan,
             found: Plan { escapes: vec![false; locals], ..Plan::default() },
             owners: Vec::new(),

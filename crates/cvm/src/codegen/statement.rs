@@ -22,7 +22,10 @@ impl Generator<'_, '_> {
             Stmt::Expr(expr) => self.discard(expr),
             Stmt::Declare { local, size } => self.declare(*local, size.as_ref()),
             Stmt::Block { scope, body } => self.block(*scope, |this| this.statements(body)),
-            Stmt::Label(label) => self.bind(Label(label.0)),
+            Stmt::Label(label) => {
+                self.pristine = false;
+                self.bind(Label(label.0));
+            }
             Stmt::Goto(label) => {
                 let span = self.code.spans.last().copied().unwrap_or_default();
                 let target = self.route(*label, span);
@@ -38,7 +41,9 @@ impl Generator<'_, '_> {
         let (outer, shown) = (self.scope, self.code.locals.len());
         self.change_scope(scope);
         self.show_statics();
+        let pristine = std::mem::replace(&mut self.pristine, true);
         let result = inside(self);
+        self.pristine &= pristine;
         let end = self.here();
         for local in &mut self.code.locals[shown..] {
             local.visible.end = local.visible.end.min(end);
@@ -50,11 +55,13 @@ impl Generator<'_, '_> {
     fn declare(&mut self, id: LocalId, size: Option<&Expr>) {
         let (local, register) = (self.local(id), id.0 as Reg);
         let op = match size {
-            Some(size) => Op::Array { dst: register, size: self.value(size) },
-            None if self.in_memory(local) => Op::Forget { base: register, size: self.size(local.ty) },
-            None => Op::Undefine { dst: register },
+            Some(size) => Some(Op::Array { dst: register, size: self.value(size) }),
+            None if !self.in_memory(local) => Some(Op::Undefine { dst: register }),
+            None => (!self.pristine).then(|| Op::Forget { base: register, size: self.size(local.ty) }),
         };
-        self.emit(op, local.span);
+        if let Some(op) = op {
+            self.emit(op, local.span);
+        }
         self.show(id);
         self.fresh = Some(id);
     }

@@ -125,6 +125,10 @@ impl Run<'_, '_> {
                     let a = r!(a);
                     r!(dst) = a.with(or_step!(integer(op, ty, a.value, value)));
                 }
+                Op::AndConst { dst, a, value } => {
+                    let a = r!(a);
+                    r!(dst) = a.with(a.value & value);
+                }
                 Op::AddInt { dst, a, b } => {
                     let (a, b) = (r!(a), r!(b));
                     r!(dst) = a.joined(b, or_step!((a.value as i32).checked_add(b.value as i32)) as u64);
@@ -166,10 +170,10 @@ impl Run<'_, '_> {
                     if splits && shared && !meter.admits_read(memory, address) {
                         break Break::Shared;
                     }
-                    r!(dst) = match memory.load(address, ty.size()) {
-                        Ok(Word { value, undefined: 0 }) => Slot::of(from_memory(ty, value)),
-                        Ok(Word { value, .. }) => Slot::undefined_at(code, pc).with(from_memory(ty, value)),
-                        Err(fault) => break Break::Fault(Box::new(fault)),
+                    r!(dst) = match load(memory, address, ty) {
+                        Ok(Word { value, undefined: 0 }) => Slot::of(value),
+                        Ok(Word { value, .. }) => Slot::undefined_at(code, pc).with(value),
+                        Err(fault) => break Break::Fault(fault),
                     };
                 }
                 Op::Store { ty, shared, src, base, offset } => {
@@ -177,8 +181,8 @@ impl Run<'_, '_> {
                     if splits && shared && !meter.admits(false) {
                         break Break::Shared;
                     }
-                    if let Err(fault) = memory.store(address, ty.size(), to_memory(ty, r!(src))) {
-                        break Break::Fault(Box::new(fault));
+                    if let Err(fault) = store(memory, address, ty, r!(src)) {
+                        break Break::Fault(fault);
                     }
                 }
                 Op::Jump { target } => {
@@ -211,15 +215,41 @@ impl Run<'_, '_> {
     }
 }
 
+/// Each width has its own copy of the access, which makes it one move for the value and one for its shadow.
 #[inline(always)]
-fn from_memory(ty: Scalar, value: u64) -> u64 {
+fn load(memory: &Memory, address: u64, ty: Scalar) -> Result<Word, Box<Fault>> {
+    let mut word;
     match ty {
-        Scalar::I32 => value as i32 as u64,
-        Scalar::I16 => value as i16 as u64,
-        Scalar::I8 => value as i8 as u64,
-        Scalar::F32 => widen_float(value),
-        _ => value,
+        Scalar::I64 | Scalar::U64 | Scalar::F64 => word = memory.load(address, 8)?,
+        Scalar::I32 | Scalar::U32 | Scalar::F32 => {
+            word = memory.load(address, 4)?;
+            word.value = match ty {
+                Scalar::I32 => word.value as i32 as u64,
+                Scalar::F32 => widen_float(word.value),
+                _ => word.value,
+            };
+        }
+        Scalar::I16 | Scalar::U16 => {
+            word = memory.load(address, 2)?;
+            word.value = cut(word.value, 16, ty == Scalar::I16);
+        }
+        Scalar::I8 | Scalar::U8 | Scalar::Bool => {
+            word = memory.load(address, 1)?;
+            word.value = cut(word.value, 8, ty == Scalar::I8);
+        }
     }
+    Ok(word)
+}
+
+#[inline(always)]
+fn store(memory: &mut Memory, address: u64, ty: Scalar, slot: Slot) -> Result<(), Box<Fault>> {
+    match ty {
+        Scalar::I64 | Scalar::U64 | Scalar::F64 => memory.store(address, 8, to_memory(Scalar::U64, slot))?,
+        Scalar::I32 | Scalar::U32 | Scalar::F32 => memory.store(address, 4, to_memory(ty, slot))?,
+        Scalar::I16 | Scalar::U16 => memory.store(address, 2, to_memory(Scalar::U16, slot))?,
+        Scalar::I8 | Scalar::U8 | Scalar::Bool => memory.store(address, 1, to_memory(Scalar::U8, slot))?,
+    }
+    Ok(())
 }
 
 #[inline(always)]

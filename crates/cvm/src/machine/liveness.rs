@@ -141,6 +141,7 @@ fn step_back(program: &Program, op: Op, live: &mut Set) {
         Move { dst, src: a }
         | IntegerConst { dst, a, .. }
         | AddIntConst { dst, a, .. }
+        | AndConst { dst, a, .. }
         | Offset { dst, a, .. }
         | Negate { dst, src: a, .. }
         | Narrow { dst, src: a, .. }

@@ -64,40 +64,39 @@ impl Run<'_> {
     }
 }
 
-/// Bytes, then their shadows. Both halves are padded so that a whole word can be read at any offset.
+/// Bytes, then their shadows.
 #[derive(Clone, Default)]
 pub(super) struct Chunk(Vec<u8>);
 
 impl Chunk {
-    const PADDING: usize = 7;
-
     fn reset(&mut self, length: usize, fill: Fill) {
         self.0.clear();
-        self.0.reserve_exact(2 * (length + Self::PADDING));
-        self.0.resize(length + Self::PADDING, fill.byte);
-        self.0.resize(2 * (length + Self::PADDING), fill.undefined);
+        self.0.reserve_exact(2 * length);
+        self.0.resize(length, fill.byte);
+        self.0.resize(2 * length, fill.undefined);
     }
 
     fn length(&self) -> usize {
-        (self.0.len() / 2).saturating_sub(Self::PADDING)
+        self.0.len() / 2
     }
 
+    /// Touches just `size` bytes: a wider access that overlaps a recent store stalls the processor.
     #[inline(always)]
-    fn word(&self, at: usize) -> u64 {
-        self.0.get(at..).and_then(<[u8]>::first_chunk).map_or(0, |bytes| u64::from_le_bytes(*bytes))
+    fn word(&self, at: usize, size: u8) -> u64 {
+        let mut word = [0; 8];
+        word[..size.into()].copy_from_slice(&self.0[at..at + usize::from(size)]);
+        u64::from_le_bytes(word)
     }
 
     #[inline(always)]
     fn set_word(&mut self, at: usize, size: u8, value: u64) {
-        if let Some(bytes) = self.0.get_mut(at..).and_then(<[u8]>::first_chunk_mut) {
-            *bytes = (u64::from_le_bytes(*bytes) & !mask(size) | value & mask(size)).to_le_bytes();
-        }
+        self.0[at..at + usize::from(size)].copy_from_slice(&value.to_le_bytes()[..size.into()]);
     }
 
     #[inline(always)]
     fn load(&self, at: usize, size: u8) -> Word {
         let shadow = self.0.len() / 2 + at;
-        Word { value: self.word(at) & mask(size), undefined: self.word(shadow) & mask(size) }
+        Word { value: self.word(at, size), undefined: self.word(shadow, size) }
     }
 
     #[inline(always)]
@@ -135,7 +134,6 @@ impl Chunk {
 
     fn digest(&self) -> u128 {
         let (bytes, undefined) = self.0.split_at(self.0.len() / 2);
-        let (bytes, undefined) = (&bytes[..self.length()], &undefined[..self.length()]);
         digest(|hasher| {
             hasher.write(bytes);
             if undefined.iter().fold(0, |any, shadow| any | shadow) != 0 {
@@ -322,20 +320,26 @@ impl Contents {
     pub(super) fn load(&self, offset: u64, size: u8) -> Word {
         match self {
             Contents::Flat(chunk) => chunk.load(offset as usize, size),
-            Contents::Paged { root, bits } => Self::load_paged(root, *bits, offset, size),
+            Contents::Paged { root, bits } if offset % PAGE_BYTES + u64::from(size) <= PAGE_BYTES => {
+                Self::load_in_page(root, *bits, offset, size)
+            }
+            Contents::Paged { root, bits } => Self::load_across_pages(root, *bits, offset, size),
         }
     }
 
-    fn load_paged(root: &Node, bits: u32, offset: u64, size: u8) -> Word {
+    #[cold]
+    fn load_across_pages(root: &Node, bits: u32, offset: u64, size: u8) -> Word {
         let room = PAGE_BYTES - offset % PAGE_BYTES;
-        if u64::from(size) > room {
-            let low = Self::load_paged(root, bits, offset, room as u8);
-            let high = Self::load_paged(root, bits, offset + room, size - room as u8);
-            return Word {
-                value: low.value | high.value << (8 * room),
-                undefined: low.undefined | high.undefined << (8 * room),
-            };
+        let low = Self::load_in_page(root, bits, offset, room as u8);
+        let high = Self::load_in_page(root, bits, offset + room, size - room as u8);
+        Word {
+            value: low.value | high.value << (8 * room),
+            undefined: low.undefined | high.undefined << (8 * room),
         }
+    }
+
+    #[inline(always)]
+    fn load_in_page(root: &Node, bits: u32, offset: u64, size: u8) -> Word {
         let repeat = |byte| u64::from_le_bytes([byte; 8]) & mask(size);
         match root.leaf(bits, offset).0 {
             Node::Uniform(fill) => Word { value: repeat(fill.byte), undefined: repeat(fill.undefined) },

@@ -220,8 +220,10 @@ impl Memory {
         /// Up to this size, buffering the bytes is cheaper than keeping a snapshot of their object.
         const BUFFERED: usize = 128;
 
-        if length == 0 {
-            return Ok(());
+        match length {
+            0 => return Ok(()),
+            8 => return self.store(destination, 8, self.load(source, 8)?),
+            _ => {}
         }
         let Some(object) = self.live_object(source, length) else {
             return Err(self.access_fault(source, length, false));

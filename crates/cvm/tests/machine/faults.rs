@@ -53,6 +53,7 @@ fn an_uninitialised_value_is_named_when_it_decides_something() {
                 "'lazy', which returned no value",
             ),
             ("", "for (int i = 0; i < 2; i++) { int x; if (i && x) break; x = 0; }", "'x'"),
+            ("", "again:; int a[1]; if (zero++) return a[0] && zero; a[0] = 1; goto again;", "'a[0]'"),
             ("", "goto in; int x = 1; in: if (x) return 1;", "never set"),
         ],
     );
