@@ -37,7 +37,7 @@ pub(crate) struct Function {
 }
 
 pub(crate) enum Body {
-    Code(Code),
+    Code(Box<Code>),
     Native(Native),
     Unmodelled,
 }

@@ -95,7 +95,7 @@ impl Unit<'_> {
         let returns = self.types.signature(ty).map_or(TypeId::INT, |signature| signature.returns);
         let body = match body {
             hir::Body::Defined(definition) => {
-                Body::Code(self.code(&definition, returns).ok_or_else(|| {
+                Body::Code(self.code(&definition, returns).map(Box::new).ok_or_else(|| {
                     (
                         span,
                         format!(

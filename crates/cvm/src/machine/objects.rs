@@ -40,8 +40,8 @@ impl Run<'_, '_> {
     }
 
     fn pop(&mut self, address: u64, site: Span) {
-        self.thread.stack_bytes -=
-            self.memory.record_near(address).map_or(0, |record| footprint(record.size));
+        let size = self.memory.record_near(address).map_or(0, |record| footprint(record.size));
+        self.thread.stack_bytes = self.thread.stack_bytes.saturating_sub(size);
         self.memory.pop_local(address, site);
     }
 

@@ -160,6 +160,14 @@ fn the_stack_has_limits() {
 }
 
 #[test]
+fn running_on_after_a_stack_overflow_does_not_panic() {
+    let f = "void f(char *p, char *q) { char **r = &q; }";
+    let mut rig = program(f, "char full[(8 << 20) - 4]; f(NULL, malloc(16 << 20));");
+    assert_eq!(fault_of(&mut rig).kind, FaultKind::Limit);
+    assert!(matches!(rig.run(), Stop::Fault(_) | Stop::Exited(_)));
+}
+
+#[test]
 fn threads_have_a_limit() {
     let mut rig = program("void f(void) {}", "");
     let address = rig.machine.program().function_address("f").expect("it is defined");
