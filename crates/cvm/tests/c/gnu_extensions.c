@@ -28,6 +28,9 @@ static int cleans_up(int early)
 	return 0;
 }
 
+__attribute__((constructor)) static void before(void) { TEXT("before main"); }
+__attribute__((destructor)) static void after(void) { TEXT("after main"); }
+
 int main(void)
 {
 	INT(LARGER(counted(3), 2L)); INT(calls); REAL(LARGER(1, 1.5)); INT(add_both(1, 2)); INT(add_both(1, -7));
