@@ -125,7 +125,7 @@ fn the_map_follows_the_code() {
 fn each_wrong_fix_fails_with_the_input_that_breaks_it() {
     let lesson = built_in(LESSON);
     for (variant, input, value, reason) in [
-        ("original", "max_inline_data", 1_075_060_724, "`mthca_create_qp` has not returned"),
+        ("original", "max_inline_data", 1_075_060_724_u64, "`mthca_create_qp` has not returned"),
         ("unsigned-shift", "max_inline_data", 134_217_677, "tried to allocate 536870912 bytes"),
         ("bounded-loop", "max_inline_data", 1_075_060_724, "tried to allocate"),
         ("size-limit", "max_inline_data", 4_294_967_277, "less than was asked"),
