@@ -15,7 +15,8 @@ function explain(error) {
   if (loading) {
     loading.setAttribute("role", "alert");
     loading.textContent = "The lab did not load. Check your connection and reload; it needs WebAssembly.";
-  } else if (reason && (error instanceof WebAssembly.RuntimeError || error instanceof RangeError)) {
+  } else if (reason && error instanceof Error && /wasm/.test(error.stack ?? "")) {
+    // Anything thrown through the WebAssembly leaves it unable to go on.
     reason.textContent ||= error.message;
     document.getElementById("crash")?.removeAttribute("hidden");
   }

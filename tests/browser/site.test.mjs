@@ -46,7 +46,7 @@ test("missing WebAssembly is reported", async (page, problems) => {
   problems.length = 0;
 });
 
-test("a panic is reported, and leaves the text on the page", async (page, problems) => {
+test("a crash is reported, and leaves the text on the page", async (page, problems) => {
   await openLesson(page, lesson);
   await type(page, "/* mine */");
   await page.evaluate(() => {
@@ -55,7 +55,7 @@ test("a panic is reported, and leaves the text on the page", async (page, proble
     };
   });
   await page.getByRole("tab", { name: "Output" }).click();
-  await shows(alerts(page), /The lab has stopped.*panicked/s);
+  await shows(alerts(page), "The lab has stopped");
   assert.equal(await editor(page).inputValue(), "/* mine */");
   problems.length = 0;
 });

@@ -59,7 +59,7 @@ test("the bit reaches the sign position, and a long run can be paused and scrubb
   await openAct(page, "Make it hang");
   await lab.run(page);
   await page.getByText("Goal reached").waitFor();
-  await shows(page.locator(".reading"), "1,075,060,784 0x40142030");
+  await shows(page.locator(".bar + .reading"), "1,075,060,784 0x40142030");
   assert.equal(await page.locator(".word").last().locator(".set").getAttribute("class"), "set sign");
 
   await button(page, "Run").click();

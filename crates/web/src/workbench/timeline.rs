@@ -43,39 +43,14 @@ pub(super) fn panel(view: View, on_download: Callback<MouseEvent>) -> Html {
                 send={view.send}
             />
             <div class="scrubber">
-                <Slider {position} length={steps.len()} text={place.clone()} {oninput} />
+                <input type="range" min="0" max={steps.len().to_string()} value={position.to_string()}
+                    aria-label="Position in the run" aria-valuetext={place.clone()} {oninput} />
                 <span class="muted counter">
                     {place}{time.map(|time| format!(" · {} simulated", duration(time)))}
                 </span>
                 <button class="link" onclick={on_download}>{"Download run"}</button>
             </div>
         </section>
-    }
-}
-
-#[derive(PartialEq, Properties)]
-struct SliderProps {
-    position: usize,
-    length: usize,
-    text: AttrValue,
-    oninput: Callback<InputEvent>,
-}
-
-/// The value is set after drawing, because a browser clamps it to the maximum it has at the time.
-#[component]
-fn Slider(props: &SliderProps) -> Html {
-    let node = use_node_ref();
-    use_effect({
-        let (node, position) = (node.clone(), props.position);
-        move || {
-            node.cast::<HtmlInputElement>()
-                .into_iter()
-                .for_each(|slider| slider.set_value_as_number(position as f64))
-        }
-    });
-    html! {
-        <input ref={node} type="range" min="0" max={props.length.to_string()} aria-label="Position in the run"
-            aria-valuetext={&props.text} oninput={&props.oninput} />
     }
 }
 

@@ -43,13 +43,12 @@ pub(super) struct Props {
 pub(super) fn Editor(props: &Props) -> Html {
     let (scroller, area) = (use_node_ref(), use_node_ref());
     let tab_leaves = use_mut_ref(|| false);
-    use_effect_with(props.revision, {
-        let (area, text) = (area.clone(), props.text.clone());
-        move |_| {
-            if let Some(area) = area.cast::<HtmlTextAreaElement>().filter(|area| area.value() != *text) {
-                area.set_value(&text);
-                area.set_selection_range(0, 0).ok();
-            }
+    let first_text = use_memo((), |()| props.text.clone());
+    // Not an effect: Yew may put one off, and a key pressed meanwhile would edit the old text.
+    use_memo(props.revision, |_| {
+        if let Some(area) = area.cast::<HtmlTextAreaElement>().filter(|area| area.value() != *props.text) {
+            area.set_value(&props.text);
+            area.set_selection_range(0, 0).ok();
         }
     });
     use_effect_with(props.reveal.clone(), {
@@ -115,6 +114,7 @@ pub(super) fn Editor(props: &Props) -> Html {
                     </div>
                     <textarea
                         ref={area}
+                        defaultvalue={&*first_text}
                         aria-label={&props.file}
                         aria-description={description}
                         readonly={!props.editable}
