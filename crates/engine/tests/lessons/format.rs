@@ -46,7 +46,7 @@ fn mistakes_are_named() {
         ),
         ("name = \"locked\"", "name = \"original\"", "there is more than one variant `original`"),
         ("step_bound = 500", "step_bound = 0", "step_bound is from 1 to"),
-        ("total == 3", "total ==", "lesson.toml: line 67: "),
+        ("total == 3", "total ==", "lesson.toml: line 69: expected a name or a whole number"),
         ("id = \"fix\"", "id = \"mend\"", "lesson.md: no heading ends with {#mend}"),
     ] {
         let complaint = complaint("lesson.toml", from, to);
