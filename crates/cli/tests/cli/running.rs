@@ -3,10 +3,11 @@
 use crate::{Outcome, rdmalab, rdmalab_with};
 
 const HEADERS: &str = "#include <assert.h>\n#include <pthread.h>\n#include <stdio.h>\n#include <stdlib.h>\n\
-                       #include <time.h>\n#include <unistd.h>\n#include <lab/harness.h>\n#line 1\n";
+                       #include <time.h>\n#include <unistd.h>\n#include <lab/harness.h>\n";
 
 fn run(source: &str) -> Outcome {
-    rdmalab_with(&[("a.c", format!("{HEADERS}{source}").as_bytes())], "run a.c --max-steps 20000000")
+    let source = format!("#include \"all.h\"\n{source}");
+    rdmalab_with(&[("all.h", HEADERS.as_bytes()), ("a.c", source.as_bytes())], "run a.c --max-steps 20000000")
 }
 
 #[test]
@@ -37,11 +38,11 @@ fn each_ending_has_its_status() {
     let deadlock = "pthread_mutex_t m; void *f(void *p) { pthread_mutex_lock(&m); return 0; }
         int main(void) { pthread_t t; pthread_mutex_lock(&m); pthread_create(&t, 0, f, 0); pthread_join(t, 0); }";
     for (source, status, words) in [
-        ("int main(void) { return }", 125, "a.c:1:"),
+        ("int main(void) { return }", 125, "a.c:2:24: error"),
         ("int main(void) { fopen(\"x\", \"r\"); }", 125, "the lab does not model"),
         ("int main(void) { lab_begin(); }", 125, "the lab does not model"),
         ("int main(void) { assert(1 > 2); }", 134, "1 > 2"),
-        ("int main(int n, char **v) { return 1 / (n - 1); }", 136, "a.c:1:"),
+        ("int main(int n, char **v) { return 1 / (n - 1); }", 136, "a.c:2:"),
         ("int main(void) { char *p = malloc(4); free(p); return *p; }", 139, "free"),
         ("volatile int flag; int main(void) { while (!flag) {} }", 124, "nothing can change what it reads"),
         ("int main(void) { for (unsigned n = 0;; n++) {} }", 124, "main"),
