@@ -5,6 +5,8 @@ use super::*;
 use crate::jobs::Search;
 
 const FILE: &str = "count.c";
+const HARNESS: &str = "#include <lab/harness.h>\nvoid count(void);\n\
+                       int main(void)\n{\n\tlab_begin();\n\tcount();\n\tlab_done();\n\treturn 0;\n}\n";
 const ORIGINAL: &str = "int total;\nvoid count(void)\n{\n\twhile (total >= 0)\n\t\ttotal++;\n}\n";
 const FIXED: &str = "int total;\nvoid count(void)\n{\n\twhile (total < 5)\n\t\ttotal++;\n}\n";
 
@@ -12,7 +14,7 @@ fn restore(saved: Saved) -> Bench {
     let files = [
         ("lesson.toml", include_str!("lesson.toml")),
         ("lesson.md", "Hello.\n\n## Watch {#watch}\n\nA.\n\n## Fix {#fix}\n\nB.\n\n## End {#end}\n\nC.\n"),
-        ("main.c", "void count(void);\nint main(void)\n{\n\tcount();\n\treturn 0;\n}\n"),
+        ("main.c", HARNESS),
         (FILE, ORIGINAL),
         ("fixed.c", FIXED),
     ];
