@@ -93,7 +93,6 @@ pub(crate) struct Local {
     pub scope: ScopeId,
     /// Some `AddressOf` names it or one of its members. Using an array counts.
     pub address_taken: bool,
-    
 }
 
 #[derive(Clone, Debug)]
