@@ -51,17 +51,18 @@ impl Scene {
         }
         let watch = |(index, row): (usize, &Row)| {
             let before = self.watched.get(index);
-            let is_early = |when| evaluate(when, world).is_ok_and(|value| value.number == Some(0));
-            let result = match evaluate(&row.value, world) {
-                Ok(_) if row.when.as_ref().is_some_and(is_early) => Err(Unavailable::Uninitialised),
-                result => result,
+            let result = match row.when.as_ref().map(|when| evaluate(when, world)) {
+                Some(Ok(when)) if when.number == Some(0) => Err(Unavailable::Uninitialised),
+                Some(Err(why)) => Err(why),
+                _ => evaluate(&row.value, world),
             };
             let now = match (result, before.and_then(|before| before.value())) {
                 (Ok(value), _) => Watched::Live(value),
-                (Err(why @ (Unavailable::UnknownName(_) | Unavailable::Invalid(_))), _) => {
+                // It had a value, so no edit is to blame: another scope may use its names differently.
+                (Err(_), Some(last)) => Watched::Last(last.clone()),
+                (Err(why @ (Unavailable::UnknownName(_) | Unavailable::Invalid(_))), None) => {
                     Watched::Unavailable(why.to_string())
                 }
-                (Err(_), Some(last)) => Watched::Last(last.clone()),
                 (Err(_), None) => Watched::Pending,
             };
             before.filter(|before| ***before == now).cloned().unwrap_or_else(|| Rc::new(now))

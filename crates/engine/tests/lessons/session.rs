@@ -109,6 +109,21 @@ fn a_name_that_an_edit_removed_is_unavailable() {
 }
 
 #[test]
+fn a_reading_is_pending_before_its_scope_and_keeps_its_last_value_after() {
+    let lesson = built_in("qp-cap-overflow");
+    let parts = |session: &Session| match &session.pictures()[0] {
+        Picture::Bar { parts, .. } => {
+            parts.iter().map(|part| (part.freshness, part.number)).collect::<Vec<_>>()
+        }
+        other => panic!("{other:?}"),
+    };
+    // `attr` is a struct in `main`, and a pointer only in the provider.
+    let session = start(&lesson, "any-request", code(&lesson, "original"), &[("max_inline_data", "200")]);
+    assert_eq!(parts(&session), [(Freshness::Pending, None); 3]);
+    assert_eq!(parts(&play(session)), [16, 208, 32].map(|size| (Freshness::Last, Some(size))));
+}
+
+#[test]
 fn bad_code_and_bad_names_are_refused() {
     let lesson = sample();
     let mut setup = crate::setup(&lesson, "two", "void add(int amount)\n{\n    total += amount\n}\n", &[]);
