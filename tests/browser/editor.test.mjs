@@ -88,6 +88,16 @@ test("drafts, the version, the act and reached goals survive a reload", async (p
   await page.locator(".story .tick.done").first().waitFor();
 });
 
+test("a version opens at the lines that differ from the original, and they are marked", async (page) => {
+  await openLesson(page, lesson);
+  const marks = page.locator(".differs");
+  assert.equal(await marks.count(), 0);
+  await versions(page).selectOption({ index: 1 });
+  await lab.check(page);
+  const [mark, frame] = [await marks.first().boundingBox(), await page.locator(".editors").boundingBox()];
+  assert.ok(mark.y >= frame.y && mark.y + mark.height <= frame.y + frame.height);
+});
+
 test("neither Show me nor Revert loses a draft", async (page) => {
   await openLesson(page, lesson);
   const original = await editor(page).inputValue();

@@ -2,6 +2,7 @@
 //! reads from it which timer, animation, check and save are due.
 
 pub(crate) mod commands;
+pub(crate) mod diff;
 mod run;
 pub(crate) mod saved;
 pub(crate) mod scene;
@@ -207,6 +208,11 @@ impl Bench {
         self.saved.text(&self.lesson, file)
     }
 
+    /// The text that the lesson starts `file` with.
+    pub fn original(&self, file: &str) -> &str {
+        self.lesson.files().get(file).map_or("", String::as_str)
+    }
+
     pub fn version(&self) -> Version {
         self.saved.chosen(&self.lesson, &self.scenario().editable)
     }
@@ -254,6 +260,15 @@ impl Bench {
         self.text_revision += 1;
         self.file = file;
         self.restart();
+        self.show_change();
+    }
+
+    /// Scrolls to where the version differs from the original, which may be far down.
+    fn show_change(&mut self) {
+        let file = self.scenario().editable.clone();
+        if let Some(&line) = diff::changed_lines(self.original(&file), self.text(&file)).first() {
+            self.show(Location { file, line, column: 1 }, false);
+        }
     }
 
     fn type_input(&mut self, name: String, text: String) {
@@ -290,6 +305,11 @@ impl Bench {
             Update::Mapped(_) => return,
         };
         self.verdict_unfolded = true;
+        // The verdict takes room from the code. A learner who is editing or stepping keeps their place.
+        let is_browsing = self.version().draft == 0 && self.position() == 0;
+        if matches!(self.check, CheckState::Done(_)) && is_browsing && self.file == self.scenario().editable {
+            self.show_change();
+        }
         self.judge_report();
     }
 }

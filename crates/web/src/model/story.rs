@@ -118,6 +118,7 @@ impl Bench {
         }
         self.enter(self.setup.clone());
         if goal.needs_check() {
+            self.show_change();
             self.start_check();
         } else {
             self.travel(|session| session.reach(goal));

@@ -67,11 +67,12 @@ fn version_bar(view: View) -> Html {
     let note = match lesson.variant(&chosen.variant) {
         _ if bench.file != *file => format!("This file is read-only. The one to edit is `{file}`."),
         Some(variant) if chosen.draft == 0 => variant.note.clone(),
-        _ => "Your draft stays in this menu.".to_owned(),
+        _ => "Your draft stays in this menu. Green bars mark the lines that differ from the original."
+            .to_owned(),
     };
     html! {
         <div class="versions">
-            <Menu label="Version" {options} {selected} {on_choose} />
+            <label><span>{"Version"}</span><Menu label="Version" {options} {selected} {on_choose} /></label>
             <Markdown text={note} />
             if chosen.draft > 0 {
                 {view.button("small", "Revert", Action::Revert)}
@@ -90,6 +91,7 @@ fn editor(view: View, file: &str) -> Html {
             key={file}
             file={file.to_owned()}
             text={bench.text(file).to_owned()}
+            original={bench.original(file).to_owned()}
             revision={bench.text_revision}
             editable={file == bench.scenario().editable}
             shown={file == bench.file}

@@ -150,7 +150,7 @@ fn aids(view: View, goal: &Goal) -> Html {
         }
         (NextMove::LoadVariant, Some(variant)) => view.button(
             "primary",
-            &format!("Load {}", variant.title),
+            &format!("Load “{}”", variant.title),
             Action::ChooseVersion(Version::of(variant)),
         ),
         _ => Html::default(),

@@ -111,6 +111,14 @@ fn typing_in_a_variant_never_overwrites_its_earlier_draft() {
 }
 
 #[test]
+fn another_version_opens_at_its_first_change() {
+    let revealed = |bench: Bench| bench.reveal.map(|reveal| (reveal.location.line, reveal.take_focus));
+    assert_eq!(revealed(after([choose("fixed", 0)])), Some((4, false)));
+    assert_eq!(revealed(after([Action::OpenAct(1), Action::ShowMe])), Some((4, false)));
+    assert_eq!(revealed(after([choose("original", 0)])), None);
+}
+
+#[test]
 fn undoing_every_change_leaves_no_draft() {
     assert_eq!(menu(&after([edit("one"), edit(ORIGINAL)])), ["Original", "Fixed"]);
 }

@@ -66,7 +66,12 @@ fn at(line: u32) -> String {
     format!("--line:{line}")
 }
 
-pub(super) fn gutter(line_count: usize, marks: &[Mark], breakpoints: &BTreeSet<u32>) -> Html {
+pub(super) fn gutter(
+    line_count: usize,
+    changed: &[u32],
+    marks: &[Mark],
+    breakpoints: &BTreeSet<u32>,
+) -> Html {
     let numbers: String = (1..=line_count).map(|line| format!("{line}\n")).collect();
     let sign = |kind: &MarkKind| match *kind {
         MarkKind::Thread { lane, is_caller } => shape(lane, is_caller),
@@ -77,6 +82,7 @@ pub(super) fn gutter(line_count: usize, marks: &[Mark], breakpoints: &BTreeSet<u
     html! {
         <>
             <pre>{numbers}</pre>
+            for &line in changed { <div class="differs" style={at(line)} /> }
             for &line in breakpoints { <div class="breakpoint" style={at(line)}>{line}</div> }
             for (line, kinds) in by_line(marks) {
                 <div class="signs" style={at(line)}>{for kinds.into_iter().map(sign)}</div>

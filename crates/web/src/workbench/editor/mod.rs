@@ -12,6 +12,7 @@ use yew::prelude::*;
 
 use crate::format::grouped;
 use crate::model::commands::Command;
+use crate::model::diff::changed_lines;
 use crate::model::text::{self, Splice};
 use crate::model::{Action, Reveal};
 use layers::Highlight;
@@ -29,6 +30,8 @@ const MAX_CHARACTERS: u32 = 300_000;
 pub(super) struct Props {
     pub file: AttrValue,
     pub text: AttrValue,
+    /// Lines that differ from this are marked.
+    pub original: AttrValue,
     /// When it changes, `text` replaces what the textarea holds.
     pub revision: u32,
     pub editable: bool,
@@ -67,6 +70,8 @@ pub(super) fn Editor(props: &Props) -> Html {
         }
     });
 
+    let changed =
+        use_memo((props.original.clone(), props.text.clone()), |(old, new)| changed_lines(old, new));
     let line_count = props.text.split('\n').count();
     let plain = props.text.len() > MAX_COLOURED_BYTES || line_count > MAX_COLOURED_LINES;
     let onkeydown = {
@@ -103,7 +108,7 @@ pub(super) fn Editor(props: &Props) -> Html {
         <div class={classes!("editor", plain.then_some("plain"))} ref={scroller} hidden={!props.shown}>
             <div class="sheet">
                 <div class="gutter" aria-hidden="true" title="Set or clear a breakpoint" onclick={on_gutter}>
-                    if !plain { {layers::gutter(line_count, &props.marks, &props.breakpoints)} }
+                    if !plain { {layers::gutter(line_count, &changed, &props.marks, &props.breakpoints)} }
                 </div>
                 <div class="source">
                     <div class="layers" aria-hidden="true">
