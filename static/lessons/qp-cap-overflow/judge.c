@@ -53,6 +53,11 @@ static void require_room(const struct mthca_qp *made,
         (void)((volatile char *)made->buf)[end - 1];
 }
 
+#define REQUIRE_GRANTED(field)                            \
+    lab_require(got->cap.field >= asked.field,            \
+        "the call succeeded with less than was asked: `"  \
+        #field "` is %u, not %u", got->cap.field, asked.field)
+
 void judge(struct ibv_qp *made, const struct ibv_qp_init_attr *got)
 {
     static const struct ibv_qp_cap device = {
@@ -74,12 +79,11 @@ void judge(struct ibv_qp *made, const struct ibv_qp_init_attr *got)
             "but it was refused");
         return;
     }
-    lab_require(seen.granted,
-        "the call succeeded with less than was asked: it granted %u "
-        "send and %u receive requests, %u and %u SGEs, and %u inline "
-        "bytes", got->cap.max_send_wr, got->cap.max_recv_wr,
-        got->cap.max_send_sge, got->cap.max_recv_sge,
-        got->cap.max_inline_data);
+    REQUIRE_GRANTED(max_send_wr);
+    REQUIRE_GRANTED(max_recv_wr);
+    REQUIRE_GRANTED(max_send_sge);
+    REQUIRE_GRANTED(max_recv_sge);
+    REQUIRE_GRANTED(max_inline_data);
     lab_require(seen.within_limits,
         "the request is beyond the device's limits, "
         "but it was accepted");

@@ -10,8 +10,8 @@ const MIN: i64 = i32::MIN as i64;
 
 /// The last value that the code stored in `target`.
 fn stored(session: &Session, target: &str) -> Option<i64> {
-    let stores = session.steps().iter().flat_map(|step| &step.stores);
-    stores.filter(|store| store.target == target).next_back().map(|store| store.value.parse().unwrap())
+    let mut stores = session.steps().iter().flat_map(|step| &step.stores);
+    stores.rfind(|store| store.target == target).map(|store| store.value.parse().unwrap())
 }
 
 #[test]
@@ -128,7 +128,7 @@ fn each_wrong_fix_fails_with_the_input_that_breaks_it() {
         ("original", "max_inline_data", 1_075_060_724_u64, "`mthca_create_qp` has not returned"),
         ("unsigned-shift", "max_inline_data", 134_217_677, "tried to allocate 536870912 bytes"),
         ("bounded-loop", "max_inline_data", 1_075_060_724, "tried to allocate"),
-        ("size-limit", "max_inline_data", 4_294_967_277, "less than was asked"),
+        ("size-limit", "max_inline_data", 4_294_967_277, "less than was asked: `max_inline_data` is 28"),
         ("inline-only", "max_send_sge", 8_388_606, "tried to allocate 536870912 bytes"),
         ("signed-compare", "max_inline_data", 4_294_967_277, "less than was asked"),
         ("silent-clamp", "max_inline_data", 1_075_060_724, "less than was asked"),
