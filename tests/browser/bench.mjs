@@ -5,7 +5,7 @@ import { cpus } from "node:os";
 import { join } from "node:path";
 import { brotliCompressSync } from "node:zlib";
 import { dist, launch } from "./harness.mjs";
-import { acts, button, lessons, openLesson, versions } from "./lab.mjs";
+import { acts, button, check, lessons, openLesson, versions } from "./lab.mjs";
 
 const SAMPLES = 300;
 
@@ -32,7 +32,7 @@ async function timeSteps(count) {
 }
 
 /** Runs in the page: from the click until the verdict is there. */
-function timeCheck(check) {
+function timeCheck(control) {
   const region = document.querySelector('[aria-label="Verdict"]');
   const start = performance.now();
   return new Promise((resolve) => {
@@ -43,11 +43,31 @@ function timeCheck(check) {
       resolve({ verdict, time: performance.now() - start });
     });
     observer.observe(region, { childList: true, subtree: true, characterData: true });
-    check.click();
+    control.click();
   });
 }
 
 const idle = (page) => page.locator('[aria-busy="true"]').waitFor({ state: "detached" });
+
+/** Checks every version, once for each set of scenarios that an act covers. */
+async function timeChecks(page) {
+  const seen = new Set();
+  for (const act of await acts(page).all()) {
+    await act.click();
+    await check(page);
+    const scenarios = (await page.locator(".scenario strong").allTextContents()).sort().join(" + ");
+    if (seen.has(scenarios)) continue;
+    seen.add(scenarios);
+    console.log(`  Check of ${scenarios}`);
+    for (const title of await versions(page).locator("option").allTextContents()) {
+      await versions(page).selectOption(title);
+      await idle(page);
+      const { verdict, time } = await button(page, "Check").evaluate(timeCheck);
+      console.log(`    ${title}: ${verdict} in ${time.toFixed(0)} ms`);
+    }
+  }
+}
+
 const site = await launch();
 console.log(`${cpus().length} x ${cpus()[0].model}`);
 for (const lesson of lessons) {
@@ -66,12 +86,7 @@ for (const lesson of lessons) {
   const percentile = (share) => times[Math.floor(times.length * share)].toFixed(1);
   console.log(`  step to paint: median ${percentile(0.5)} ms, 95th percentile ${percentile(0.95)} ms`);
 
-  for (const title of await versions(page).locator("option").allTextContents()) {
-    await versions(page).selectOption(title);
-    await idle(page);
-    const { verdict, time } = await button(page, "Check").evaluate(timeCheck);
-    console.log(`  Check, ${title}: ${verdict} in ${time.toFixed(0)} ms`);
-  }
+  await timeChecks(page);
   await page.context().close();
 }
 await site.close();
