@@ -24,7 +24,8 @@ test("the range map finds the boundaries, sets the input, and follows the code",
     "4,294,967,277 4,294,967,295 wraps",
   ]);
   for (const band of await page.locator(".band").all()) assert.ok((await band.boundingBox()).width >= 12);
-  await page.getByText("Sampled").waitFor();
+  await page.getByRole("heading", { name: "(sampled)" }).waitFor();
+  await page.getByText("Sampled: the code ran on").waitFor();
 
   await page.locator(".band.bad").click();
   const value = Number(await inline(page).inputValue());
