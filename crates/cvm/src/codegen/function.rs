@@ -18,7 +18,7 @@ pub(super) const MAX_REGISTERS: usize = 60_000;
 pub(super) struct Label(pub u32);
 
 /// What is only known once the whole function has been seen.
-#[derive(Clone, Default)]
+#[derive(Clone, Default, PartialEq)]
 struct Plan {
     /// By local: its address is used for more than reaching its own parts.
     escapes: Vec<bool>,
@@ -27,7 +27,7 @@ struct Plan {
 }
 
 /// An unnamed object for a struct that is passed or returned.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 struct Buffer {
     scope: ScopeId,
     size: u64,
@@ -58,15 +58,18 @@ pub(super) struct Generator<'a, 'u> {
     spare_buffers: BTreeMap<(ScopeId, u64), Vec<usize>>,
 }
 
-/// A function that keeps anything in memory is generated twice, the first time only to make the plan.
+/// A function is generated until the plan that it was generated with is the one that it needs. That takes up
+/// to three rounds: a struct that turns out to escape needs a buffer to be returned from.
 /// Gives `None` if it needs more than [`MAX_REGISTERS`].
 pub(super) fn generate(unit: &mut Unit<'_>, definition: &Definition) -> Option<Code> {
-    let blank = Plan { escapes: vec![false; definition.locals.len()], ..Plan::default() };
-    let (code, plan) = Generator::new(unit, definition, blank).run()?;
-    if plan.buffers.is_empty() && !plan.uses_alloca && !plan.escapes.contains(&true) {
-        return Some(code);
+    let mut plan = Plan { escapes: vec![false; definition.locals.len()], ..Plan::default() };
+    loop {
+        let (code, found) = Generator::new(unit, definition, plan.clone()).run()?;
+        if found == plan {
+            return Some(code);
+        }
+        plan = found;
     }
-    Some(Generator::new(unit, definition, plan).run()?.0)
 }
 
 impl<'a, 'u> Generator<'a, 'u> {
