@@ -25,6 +25,11 @@ pub trait Host {
     /// Asked once per run. When false, [`Event::Note`] is the only event that is built.
     fn listening(&self) -> bool;
     fn event(&mut self, event: Event);
+    /// Asked before input, output and exit, which take far longer than statements do. If true, the run
+    /// stops with [`Stop::Yielded`] so that the rest of the world can catch up, and asks again next time.
+    fn yields_before_system_call(&mut self) -> bool {
+        false
+    }
 }
 
 /// What a native function wants to happen next. A native that is re-entered sees the same arguments, and
@@ -70,6 +75,7 @@ impl Hash for Wait {
             WaitOn::Lock { address } => (1, address, 0),
             WaitOn::Thread(thread) => (2, 0, thread.0),
             WaitOn::Time => (3, 0, 0),
+            WaitOn::Host => (4, 0, 0),
         };
         (kind, subject, value, self.timeout.is_some(), self.timeout.unwrap_or(0)).hash(state);
     }
@@ -85,6 +91,8 @@ pub enum WaitOn {
     Thread(ThreadId),
     /// Only the timeout ends it.
     Time,
+    /// Lasts until the host calls [`Machine::wake`](crate::Machine::wake).
+    Host,
 }
 
 /// Something the program did, for narration.

@@ -1,4 +1,4 @@
-#include <bits/time.h>
+#include <sys/select.h>
 struct timezone { int tz_minuteswest, tz_dsttime; };
 #define timerisset(t) ((t)->tv_sec || (t)->tv_usec)
 #define timerclear(t) ((t)->tv_sec = (t)->tv_usec = 0)

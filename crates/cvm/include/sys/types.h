@@ -1,4 +1,4 @@
-#include <bits/time.h>
+#include <sys/select.h>
 #include <bits/intn.h>
 #include <endian.h>
 typedef unsigned char u_char, u_int8_t;

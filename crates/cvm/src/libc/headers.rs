@@ -14,6 +14,7 @@ pub(super) const HEADERS: &[Header] = headers! {
     "getopt.h" "inttypes.h" "iso646.h" "limits.h" "linux/types.h" "malloc.h" "math.h" "memory.h" "netdb.h"
     "netinet/in.h" "poll.h" "pthread.h" "sched.h" "semaphore.h" "setjmp.h" "signal.h" "stdalign.h"
     "stdarg.h" "stdatomic.h" "stdbool.h" "stddef.h" "stdint.h" "stdio.h" "stdlib.h" "stdnoreturn.h"
-    "string.h" "strings.h" "sys/mman.h" "sys/param.h" "sys/poll.h" "sys/queue.h" "sys/socket.h" "sys/time.h"
+    "string.h" "strings.h" "sys/mman.h" "sys/param.h" "sys/poll.h" "sys/queue.h" "sys/select.h"
+    "sys/socket.h" "sys/time.h"
     "sys/types.h" "time.h" "unistd.h"
 };

@@ -9,6 +9,7 @@ mod errno;
 mod format;
 mod format_float;
 mod headers;
+mod inet;
 mod locks;
 mod math;
 mod numbers;
@@ -44,15 +45,21 @@ struct Table {
     rows: &'static [Row],
     /// Whether these functions order one thread's work against another's.
     synchronises: bool,
+    /// Whether they go to the kernel, which is slow.
+    enters_kernel: bool,
 }
 
 impl Table {
     const fn new(header: &'static str, rows: &'static [Row]) -> Table {
-        Table { header, rows, synchronises: false }
+        Table { header, rows, synchronises: false, enters_kernel: false }
     }
 
     const fn synchronising(header: &'static str, rows: &'static [Row]) -> Table {
-        Table { header, rows, synchronises: true }
+        Table { synchronises: true, ..Table::new(header, rows) }
+    }
+
+    const fn system_calls(header: &'static str, rows: &'static [Row]) -> Table {
+        Table { enters_kernel: true, ..Table::new(header, rows) }
     }
 }
 
@@ -62,6 +69,7 @@ const TABLES: &[&[Table]] = &[
     calendar::TABLES,
     ctype::TABLES,
     errno::TABLES,
+    inet::TABLES,
     locks::TABLES,
     math::TABLES,
     numbers::TABLES,
@@ -98,7 +106,10 @@ pub(crate) fn synchronises(index: usize) -> bool {
 }
 
 pub(crate) fn call(index: usize, call: &mut Call<'_>, state: &mut State, host: &mut dyn Host) -> Outcome {
-    let (_, (_, handler)) = FUNCTIONS[index];
+    let (table, (_, handler)) = FUNCTIONS[index];
+    if table.enters_kernel && host.yields_before_system_call() {
+        return Ok(Flow::Again { phase: call.phase() });
+    }
     handler(&mut Context { call, state, host })
 }
 

@@ -22,17 +22,10 @@ const STREAMS: [u64; 3] = [0x40_4000_1000, 0x40_4000_1100, 0x40_4000_1200];
 const EOF: i32 = -1;
 const BUFFER_BYTES: usize = 4096;
 
-pub(super) const TABLES: &[Table] = &[Table::new("stdio.h", ROWS)];
+pub(super) const TABLES: &[Table] =
+    &[Table::new("stdio.h", ON_STRINGS), Table::system_calls("stdio.h", ON_STREAMS)];
 
-const ROWS: &[Row] = &[
-    ("int printf(const char *, ...)", |c| print(c, Target::Stream(STDOUT), 0, Direct(1))),
-    ("int vprintf(const char *, va_list)", |c| print(c, Target::Stream(STDOUT), 0, List(c.arg(1)?))),
-    ("int fprintf(FILE *, const char *, ...)", |c| print(c, Target::Stream(stream(c, 0)?), 1, Direct(2))),
-    ("int vfprintf(FILE *, const char *, va_list)", |c| {
-        print(c, Target::Stream(stream(c, 0)?), 1, List(c.arg(2)?))
-    }),
-    ("int dprintf(int, const char *, ...)", |c| print(c, Target::Stream(c.int(0)?), 1, Direct(2))),
-    ("int vdprintf(int, const char *, va_list)", |c| print(c, Target::Stream(c.int(0)?), 1, List(c.arg(2)?))),
+const ON_STRINGS: &[Row] = &[
     ("int sprintf(char *, const char *, ...)", |c| print(c, Target::Buffer(u64::MAX), 1, Direct(2))),
     ("int vsprintf(char *, const char *, va_list)", |c| {
         print(c, Target::Buffer(u64::MAX), 1, List(c.arg(2)?))
@@ -45,16 +38,27 @@ const ROWS: &[Row] = &[
     }),
     ("int asprintf(char **, const char *, ...)", |c| print(c, Target::NewBlock, 1, Direct(2))),
     ("int vasprintf(char **, const char *, va_list)", |c| print(c, Target::NewBlock, 1, List(c.arg(2)?))),
-    ("int scanf(const char *, ...)", |c| scan(c, Source::StandardInput, c.arg(0)?, Direct(1))),
-    ("int vscanf(const char *, va_list)", |c| scan(c, Source::StandardInput, c.arg(0)?, List(c.arg(1)?))),
-    ("int fscanf(FILE *, const char *, ...)", |c| scan_stream(c, Direct(2))),
-    ("int vfscanf(FILE *, const char *, va_list)", |c| scan_stream(c, List(c.arg(2)?))),
     ("int sscanf(const char *, const char *, ...)", |c| {
         scan(c, Source::String(c.arg(0)?), c.arg(1)?, Direct(2))
     }),
     ("int vsscanf(const char *, const char *, va_list)", |c| {
         scan(c, Source::String(c.arg(0)?), c.arg(1)?, List(c.arg(2)?))
     }),
+];
+
+const ON_STREAMS: &[Row] = &[
+    ("int printf(const char *, ...)", |c| print(c, Target::Stream(STDOUT), 0, Direct(1))),
+    ("int vprintf(const char *, va_list)", |c| print(c, Target::Stream(STDOUT), 0, List(c.arg(1)?))),
+    ("int fprintf(FILE *, const char *, ...)", |c| print(c, Target::Stream(stream(c, 0)?), 1, Direct(2))),
+    ("int vfprintf(FILE *, const char *, va_list)", |c| {
+        print(c, Target::Stream(stream(c, 0)?), 1, List(c.arg(2)?))
+    }),
+    ("int dprintf(int, const char *, ...)", |c| print(c, Target::Stream(c.int(0)?), 1, Direct(2))),
+    ("int vdprintf(int, const char *, va_list)", |c| print(c, Target::Stream(c.int(0)?), 1, List(c.arg(2)?))),
+    ("int scanf(const char *, ...)", |c| scan(c, Source::StandardInput, c.arg(0)?, Direct(1))),
+    ("int vscanf(const char *, va_list)", |c| scan(c, Source::StandardInput, c.arg(0)?, List(c.arg(1)?))),
+    ("int fscanf(FILE *, const char *, ...)", |c| scan_stream(c, Direct(2))),
+    ("int vfscanf(FILE *, const char *, va_list)", |c| scan_stream(c, List(c.arg(2)?))),
     ("int putchar(int)", |c| put_character(c, STDOUT)),
     ("int putc(int, FILE *)", |c| put_character(c, stream(c, 1)?)),
     ("int fputc(int, FILE *)", |c| put_character(c, stream(c, 1)?)),

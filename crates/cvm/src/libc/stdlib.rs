@@ -11,6 +11,10 @@ const MAX_REGISTERED: usize = 4096;
 
 pub(super) const TABLES: &[Table] = &[
     Table::new("stdlib.h", ROWS),
+    Table::system_calls(
+        "stdlib.h",
+        &[("_Noreturn void exit(int)", exit), ("_Noreturn void _Exit(int)", exit_at_once)],
+    ),
     Table::new(
         "inttypes.h",
         &[("intmax_t imaxabs(intmax_t)", absolute), ("imaxdiv_t imaxdiv(intmax_t, intmax_t)", ldiv)],
@@ -22,8 +26,6 @@ pub(super) const TABLES: &[Table] = &[
 ];
 
 const ROWS: &[Row] = &[
-    ("_Noreturn void exit(int)", exit),
-    ("_Noreturn void _Exit(int)", exit_at_once),
     ("_Noreturn void abort(void)", abort),
     ("int atexit(void (*)(void))", atexit),
     ("char *getenv(const char *)", |c| done(c.state.environment.get(&c.string(0)?).copied().unwrap_or(0))),

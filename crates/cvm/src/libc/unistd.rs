@@ -11,15 +11,19 @@ const PROCESS_ID: u64 = 4791;
 const PROCESSORS: u64 = 4;
 const PHYSICAL_BYTES: u64 = 16 << 30;
 
-pub(super) const TABLES: &[Table] = &[Table::new("unistd.h", ROWS)];
+pub(super) const TABLES: &[Table] =
+    &[Table::new("unistd.h", ROWS), Table::system_calls("unistd.h", SYSTEM_CALLS)];
 
 const ROWS: &[Row] = &[
-    ("_Noreturn void _exit(int)", stdlib::exit_at_once),
     ("pid_t getpid(void)", |_| done(PROCESS_ID)),
     ("pid_t gettid(void)", |c| done(PROCESS_ID + u64::from(c.thread()))),
     ("int getpagesize(void)", |_| done(PAGE_SIZE)),
     ("long sysconf(int)", sysconf),
     ("int isatty(int)", |c| c.fail(ENOTTY).and(done(0))),
+];
+
+const SYSTEM_CALLS: &[Row] = &[
+    ("_Noreturn void _exit(int)", stdlib::exit_at_once),
     ("ssize_t read(int, void *, size_t)", read),
     ("ssize_t write(int, const void *, size_t)", write),
 ];

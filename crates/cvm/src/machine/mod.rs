@@ -27,7 +27,7 @@ pub use view::Frame;
 pub(crate) use view::Place;
 
 use crate::fault::Fault;
-use crate::host::{ThreadId, Wait};
+use crate::host::{ThreadId, Wait, WaitOn};
 use crate::libc;
 use crate::memory::{Memory, Shape};
 use crate::program::Program;
@@ -107,6 +107,13 @@ impl Machine {
     pub fn time_out(&mut self, thread: ThreadId) {
         if self.waiting(thread).is_some_and(|wait| wait.timeout.is_some()) {
             self.process.thread_mut(thread).status = Status::TimedOut;
+        }
+    }
+
+    /// Ends the thread's wait if that is on [`WaitOn::Host`].
+    pub fn wake(&mut self, thread: ThreadId) {
+        if self.waiting(thread).is_some_and(|wait| wait.on == WaitOn::Host) {
+            self.process.thread_mut(thread).status = Status::Ready;
         }
     }
 

@@ -53,7 +53,7 @@ impl Process {
             WaitOn::Word { address, value } => word(address) != Some(value),
             WaitOn::Lock { address } => word(address).is_none_or(|owner| owner == 0),
             WaitOn::Thread(thread) => self.thread(thread).is_none() || self.result_of(thread).is_some(),
-            WaitOn::Time => false,
+            WaitOn::Time | WaitOn::Host => false,
         }
     }
 
