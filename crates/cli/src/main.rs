@@ -7,6 +7,7 @@ mod list;
 mod output;
 mod run;
 mod selection;
+mod streams;
 mod test;
 mod trace;
 
@@ -48,7 +49,7 @@ enum Command {
         #[arg(required = true, value_name = "LESSON")]
         lessons: Vec<String>,
     },
-    /// Compile C files and run them as one process on one host
+    /// Compile C files and run them on one host, or on several
     Run(run::Request),
 }
 

@@ -1,14 +1,14 @@
 //! `rdmalab run`
 
-use std::io::{self, BufWriter, IsTerminal, Read, Stdout, Write};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
-use cvm::Diagnostic;
 use engine::verbs::{DeviceKind, LinkLayer};
-use engine::{Console, Ending, RunOptions, ViolationKind};
+use engine::wire::Capture;
+use engine::{Ending, HostOptions, RunOptions, StartError, ViolationKind};
 
 use crate::disk::{self, Disk};
-use crate::output::{complain, or_stop};
+use crate::output::complain;
+use crate::streams::{CaptureFile, Streams};
 
 const HANG_OR_LIMIT: u8 = 124;
 pub const CANNOT_RUN: u8 = 125;
@@ -19,8 +19,12 @@ const MEMORY_FAULT: u8 = 139;
 
 #[derive(clap::Args)]
 pub struct Request {
-    #[arg(required = true, value_name = "FILE.c")]
+    #[arg(required_unless_present = "hosts", value_name = "FILE.c")]
     files: Vec<String>,
+    /// Run a program on a host of its own. Give it once for each host, in the order in which they start
+    #[arg(long = "host", value_name = "NAME=FILE.c... [-- ARGS]", value_parser = parse_host)]
+    #[arg(conflicts_with_all = ["files", "arguments"])]
+    hosts: Vec<HostOptions>,
     /// Define a macro
     #[arg(short = 'D', value_name = "NAME[=VALUE]")]
     defines: Vec<String>,
@@ -33,6 +37,9 @@ pub struct Request {
     /// Whose limits the adapter has
     #[arg(long, value_name = "mlx5|mthca", default_value = "mlx5")]
     device: DeviceKind,
+    /// Write every packet to a file that Wireshark reads
+    #[arg(long, value_name = "FILE")]
+    pcap: Option<PathBuf>,
     /// Stop after this many statements [default: 1000000000]
     #[arg(long, value_name = "COUNT")]
     max_steps: Option<u64>,
@@ -41,23 +48,42 @@ pub struct Request {
     arguments: Vec<String>,
 }
 
+fn parse_host(text: &str) -> Result<HostOptions, String> {
+    let (name, command) =
+        text.split_once('=').ok_or("it starts with the host's name, as in 'server=main.c -- ARGS'")?;
+    let words = shlex::split(command).ok_or("a quote is not closed")?;
+    let mut parts = words.splitn(2, |word| word == "--");
+    let mut host = HostOptions::new(name.trim(), parts.next().unwrap_or_default());
+    host.arguments = parts.next().unwrap_or_default().to_vec();
+    Ok(host)
+}
+
 pub fn run(request: Request) -> Result<u8, String> {
-    request.files.iter().try_for_each(|file| disk::read(Path::new(file)).map(drop))?;
     let mut options = RunOptions::new(request.files);
+    options.hosts[0].arguments = request.arguments;
+    if !request.hosts.is_empty() {
+        options.hosts = request.hosts;
+    }
+    options
+        .hosts
+        .iter()
+        .flat_map(|host| &host.units)
+        .try_for_each(|file| disk::read(Path::new(file)).map(drop))?;
     options.defines = request.defines;
     options.include_dirs = request.include_dirs;
-    options.arguments = request.arguments;
     options.link = request.link;
     options.device = request.device;
     options.max_steps = request.max_steps.unwrap_or(options.max_steps);
-    let mut streams =
-        Streams { is_interactive: io::stdout().is_terminal(), stdout: BufWriter::new(io::stdout()) };
+    let capture = request.pcap.map(|path| open_capture(&path, options.link)).transpose()?;
+    let names: Vec<&str> = options.hosts.iter().map(|host| host.name.as_str()).collect();
+    let mut streams = Streams::new(&names, capture);
     let ending = engine::run(&Disk, &options, &mut streams);
-    streams.flush();
+    streams.finish()?;
     Ok(match ending {
         Ending::Exited(status) => status as u8,
-        Ending::NotCompiled(diagnostics) => {
-            diagnostics.iter().for_each(complain);
+        Ending::NotStarted(StartError::Invalid(why)) => return Err(why),
+        Ending::NotStarted(error) => {
+            complain(error);
             CANNOT_RUN
         }
         Ending::Stopped(violation) => {
@@ -76,41 +102,13 @@ pub fn run(request: Request) -> Result<u8, String> {
     })
 }
 
-/// Standard output is buffered, and flushed before anything that should appear after it.
-struct Streams {
-    stdout: BufWriter<Stdout>,
-    is_interactive: bool,
-}
-
-impl Streams {
-    fn flush(&mut self) {
-        or_stop(self.stdout.flush());
+/// `--pcap main.c other.c`, with the capture's name forgotten, must not destroy a source file.
+fn open_capture(path: &Path, link: LinkLayer) -> Result<CaptureFile, String> {
+    if path
+        .extension()
+        .is_some_and(|extension| ["c", "h"].iter().any(|source| extension.eq_ignore_ascii_case(source)))
+    {
+        return Err(format!("--pcap would overwrite {}, which is named like C source", path.display()));
     }
-}
-
-impl Console for Streams {
-    fn write(&mut self, descriptor: i32, bytes: &[u8]) {
-        if descriptor != 1 {
-            self.flush();
-            io::stderr().write_all(bytes).ok();
-            return;
-        }
-        or_stop(self.stdout.write_all(bytes));
-        if self.is_interactive {
-            self.flush();
-        }
-    }
-
-    fn remark(&mut self, remark: &Diagnostic) {
-        self.flush();
-        complain(remark);
-    }
-
-    fn read(&mut self, most: usize) -> Vec<u8> {
-        self.flush();
-        let mut bytes = vec![0; most.min(1 << 16)];
-        let length = io::stdin().read(&mut bytes).unwrap_or(0);
-        bytes.truncate(length);
-        bytes
-    }
+    CaptureFile::create(path, Capture(link))
 }

@@ -2,13 +2,18 @@
 
 use cvm::Span;
 
+use crate::aside::{Origin, Site};
 use crate::cm::{CepId, Change, ListenError, ListenKey, Misuse, ObjectId, Overlap};
+use crate::fabric::Traffic;
+use crate::verbs::{Object, Operation};
+use crate::world::Thread;
 
 #[derive(Clone, Debug)]
 pub(crate) enum Event {
-    /// The C itself did something.
-    Program(cvm::Event),
+    /// The C on this host did something.
+    Program(usize, cvm::Event),
     Output {
+        host: usize,
         descriptor: i32,
         bytes: Vec<u8>,
     },
@@ -20,7 +25,20 @@ pub(crate) enum Event {
         function: &'static str,
         errno: i32,
         reason: String,
-        span: Span,
+        site: Site,
+    },
+    Posted(Posted),
+    /// A poll, as a clause.
+    FoundNothing(String),
+    Traffic {
+        nanoseconds: u64,
+        traffic: Traffic,
+    },
+    /// Something is wrong that hardware would not report.
+    Warning {
+        site: Site,
+        message: String,
+        notes: Vec<(Site, String)>,
     },
     Object {
         change: Change,
@@ -42,9 +60,25 @@ pub(crate) enum Event {
         reason: &'static str,
     },
     Slept,
-    TimerFired,
+    TimerFired {
+        thread: Thread,
+        reason: &'static str,
+    },
     ThreadEnded,
     Exited(i32),
+}
+
+/// A work request that a queue has taken.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Posted {
+    pub queue: Object,
+    pub wr_id: u64,
+    /// `None` for a receive.
+    pub operation: Option<Operation>,
+    pub length: u64,
+    pub is_inline: bool,
+    pub is_signaled: bool,
+    pub origin: Origin,
 }
 
 /// The call behind a change to an object.
@@ -93,14 +127,14 @@ pub(crate) trait Sink {
     /// Whether to narrate. When false, most events are never built.
     fn listening(&self) -> bool;
 
-    /// Whether output, refusals and notes are wanted even without narration.
+    /// Whether output, traffic, refusals and notes are wanted even without narration.
     fn wants_explanations(&self) -> bool {
         self.listening()
     }
 
     fn event(&mut self, event: Event);
 
-    fn input(&mut self, _most: usize) -> Vec<u8> {
+    fn input(&mut self, _host: usize, _most: usize) -> Vec<u8> {
         Vec::new()
     }
 }

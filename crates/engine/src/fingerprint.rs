@@ -6,14 +6,18 @@ use siphasher::sip128::{Hasher128, SipHasher13};
 
 /// Hashes `value`. A slice of `usize` would be hashed as raw bytes, so state must not hold one.
 pub(crate) fn of(value: &impl Hash) -> u128 {
+    of_parts(|hasher| value.hash(hasher))
+}
+
+pub(crate) fn of_parts(feed: impl FnOnce(&mut Portable)) -> u128 {
     let mut hasher = Portable(SipHasher13::new());
-    value.hash(&mut hasher);
+    feed(&mut hasher);
     hasher.0.finish128().as_u128()
 }
 
 /// SipHash needs no 128-bit multiplication, which wasm32 lacks. Lengths and enum tags reach a hasher
 /// as `usize` and `isize`, so those are widened here.
-struct Portable(SipHasher13);
+pub(crate) struct Portable(SipHasher13);
 
 impl Hasher for Portable {
     fn finish(&self) -> u64 {

@@ -1,9 +1,10 @@
 //! A deterministic model of an RDMA stack on which real C runs, step by step.
 //!
-//! - [`run`] compiles a program and runs it to its end.
-//! - [`Lesson`] reads a lesson folder. [`Session`] steps and rewinds one run of it, [`Check`] tries
+//! - [`run`] compiles programs and runs them to their end.
+//! - [`Lesson`] reads a lesson folder. [`Session`] steps and rewinds a run of it or of any program, [`Check`] tries
 //!   every schedule, and [`RangeMap`] maps an input's range.
-//! - [`verbs`] and [`cm`] are the models themselves, usable with no C at all.
+//! - [`verbs`], [`fabric`] and [`cm`] are the models themselves, usable with no C at all. [`wire`] has
+//!   their packets' bytes.
 //!
 //! The engine knows no browser, file system, clock or particular lesson.
 //!
@@ -22,18 +23,26 @@
 //! ```
 
 pub mod cm;
+pub mod fabric;
 pub mod verbs;
 pub mod view;
+pub mod wire;
 
+mod aside;
 mod bind;
 mod check;
+mod errno;
 mod event;
 mod explain;
 mod fingerprint;
 mod lesson;
+mod os;
+mod program;
 mod run;
 mod session;
 mod timeline;
+mod timers;
+mod transport;
 mod violation;
 mod words;
 mod world;
@@ -43,6 +52,7 @@ pub use lesson::{
     Act, Choice, Goal, Input, Inputs, Lesson, LessonError, Preset, Preview, Scenario, Setup, StartError,
     Texts, Tone, Variant,
 };
-pub use run::{Console, Ending, RunOptions, Transcript, run};
+pub use program::{HostOptions, RunOptions};
+pub use run::{Console, Ending, Transcript, run};
 pub use session::Session;
 pub use violation::{Violation, ViolationKind};

@@ -1,73 +1,42 @@
-//! Running a program to its end on one host, with nobody choosing the schedule.
+//! Running programs to their end, with nobody choosing the schedule.
 
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
-use cvm::{Diagnostic, Files, Machine, Options, Program, Severity, Stop, ThreadId};
+use cvm::{Diagnostic, Files, Program, Severity};
 
-use crate::event::{Event, Silent, Sink};
-use crate::verbs::{Adapter, DeviceKind, LinkLayer};
+use crate::aside::Site;
+use crate::event::{Event, Sink};
+use crate::explain;
+use crate::fabric::Traffic;
+use crate::lesson::StartError;
+use crate::program::RunOptions;
 use crate::violation::{Violation, ViolationKind};
+use crate::wire::Packet;
 use crate::words::grouped;
-use crate::world::{self, Action, Rules, World};
-use crate::{explain, fingerprint};
 
-/// Statements in one thread's turn.
-const SLICE: u64 = 20_000;
-/// The least that a turn counts against the limit, so that a loop of short sleeps ends too.
-const LEAST_COST_OF_A_TURN: u64 = 50;
-/// The longest loop, in statements, that is recognised as polling.
-const LONGEST_POLL: u32 = 64;
 /// Refusals and notes explained for one line, after which that line stays quiet.
 const REMARKS_PER_LINE: u32 = 20;
 
-/// What to run, and on what.
-#[derive(Clone, Debug)]
-#[non_exhaustive]
-pub struct RunOptions {
-    /// The C files to compile and link.
-    pub units: Vec<String>,
-    pub include_dirs: Vec<String>,
-    /// `NAME` or `NAME=VALUE`.
-    pub defines: Vec<String>,
-    /// The program's arguments, without `argv[0]`.
-    pub arguments: Vec<String>,
-    pub device: DeviceKind,
-    pub link: LinkLayer,
-    /// The run is stopped after this many statements.
-    pub max_steps: u64,
-}
-
-impl RunOptions {
-    /// Runs `units` with no arguments on the default adapter.
-    pub fn new(units: impl IntoIterator<Item = impl Into<String>>) -> Self {
-        Self {
-            units: units.into_iter().map(Into::into).collect(),
-            include_dirs: Vec::new(),
-            defines: Vec::new(),
-            arguments: Vec::new(),
-            device: DeviceKind::default(),
-            link: LinkLayer::default(),
-            max_steps: 1_000_000_000,
-        }
-    }
-}
-
-/// The program's standard streams, and a channel for the lab's own words.
+/// The programs' standard streams, and a channel for the lab's own words. A host is an index into
+/// [`RunOptions::hosts`].
 pub trait Console {
     /// Takes output for descriptor 1 or 2.
-    fn write(&mut self, descriptor: i32, bytes: &[u8]);
+    fn write(&mut self, host: usize, descriptor: i32, bytes: &[u8]);
 
-    /// Takes a compiler warning, or the explanation of a refusal or of undefined behaviour.
-    fn remark(&mut self, remark: &Diagnostic);
+    /// Takes a compiler warning, which has no host, or the explanation of a failure or of undefined behaviour.
+    fn remark(&mut self, host: Option<usize>, remark: &Diagnostic);
 
     /// Gives up to `most` bytes of standard input, and none at its end.
-    fn read(&mut self, _most: usize) -> Vec<u8> {
+    fn read(&mut self, _host: usize, _most: usize) -> Vec<u8> {
         Vec::new()
     }
+
+    /// Sees each packet as it leaves its adapter, with the simulated time.
+    fn packet(&mut self, _nanoseconds: u64, _packet: &Packet) {}
 }
 
-/// A [`Console`] that keeps everything.
+/// A [`Console`] that keeps all the text, of all hosts together.
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct Transcript {
@@ -77,11 +46,11 @@ pub struct Transcript {
 }
 
 impl Console for Transcript {
-    fn write(&mut self, descriptor: i32, bytes: &[u8]) {
+    fn write(&mut self, _: usize, descriptor: i32, bytes: &[u8]) {
         if descriptor == 1 { &mut self.stdout } else { &mut self.stderr }.extend(bytes);
     }
 
-    fn remark(&mut self, remark: &Diagnostic) {
+    fn remark(&mut self, _: Option<usize>, remark: &Diagnostic) {
         self.remarks.push(remark.clone());
     }
 }
@@ -89,99 +58,57 @@ impl Console for Transcript {
 /// How a run ended.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Ending {
+    /// With several hosts, the first status that is not zero.
     Exited(i32),
-    NotCompiled(Vec<Diagnostic>),
+    NotStarted(StartError),
     Stopped(Violation),
 }
 
-/// Compiles a program and runs it as one process on one host.
+/// Compiles each host's program, and runs them.
 pub fn run(files: &dyn Files, options: &RunOptions, console: &mut dyn Console) -> Ending {
-    let build = Options {
-        units: options.units.clone(),
-        include_dirs: options.include_dirs.clone(),
-        defines: options.defines.clone(),
-        ..Options::default()
+    let (mut world, warnings) = match options.stage(files, false) {
+        Ok(staged) => staged,
+        Err(error) => return Ending::NotStarted(error),
     };
-    let program = match world::compile(files, build) {
-        Ok(program) => Rc::new(program),
-        Err(diagnostics) => return Ending::NotCompiled(diagnostics),
-    };
-    program.warnings().iter().for_each(|warning| console.remark(warning));
-    let name = options.units.first().map_or("a.out", |unit| unit.strip_suffix(".c").unwrap_or(unit));
-    let arguments: Vec<String> = [name.to_owned()].into_iter().chain(options.arguments.clone()).collect();
-    let machine = match Machine::new(program.clone(), &arguments) {
-        Ok(machine) => machine,
-        Err(fault) => return Ending::Stopped(Violation::from_fault(&fault, None, program.sources())),
-    };
-    let world = World::new(machine, Adapter::new(options.device, options.link), Rules::free_running());
-    take_turns(world, options.max_steps, &mut Relay { console, program: &program, remarks: BTreeMap::new() })
-}
-
-/// Round robin, with polling threads parked until memory changes.
-fn take_turns(mut world: World, max_steps: u64, sink: &mut dyn Sink) -> Ending {
-    let mut parked_at: BTreeMap<ThreadId, u64> = BTreeMap::new();
-    let (mut spent, mut next) = (0, 0);
-    loop {
-        if let Some(violation) = world.violation() {
-            return Ending::Stopped(violation.clone());
-        }
-        if let Some(status) = world.exit_status() {
-            return Ending::Exited(status);
-        }
-        if spent >= max_steps {
-            let headline = format!("the program has not ended after {} steps", grouped(max_steps));
-            return Ending::Stopped(world.stalemate(ViolationKind::Hang, &headline, "is still running"));
-        }
-        if world.worker_has_work() {
-            world.apply(Action::Worker, sink);
-            continue;
-        }
-        let version = world.machine().memory().version();
-        let count = world.machine().thread_count();
-        let mut in_turn = (0..count).map(|offset| ThreadId((next + offset) % count));
-        let Some(thread) = in_turn.find(|t| world.may_step(*t) && parked_at.get(t) != Some(&version)) else {
-            let Some(sleeper) = world.earliest_timers().next() else {
-                let doing = "spins, and nothing can change what it reads";
-                return Ending::Stopped(world.stalemate(
-                    ViolationKind::Hang,
-                    "the program can never end",
-                    doing,
-                ));
-            };
-            world.apply(Action::Timer(sleeper), sink);
-            continue;
-        };
-        let stretch = world.run_slice(thread, SLICE.min(max_steps - spent), sink);
-        spent = spent.saturating_add(stretch.statements.max(LEAST_COST_OF_A_TURN));
-        next = thread.0 + 1;
-        let changed_nothing = !stretch.reached_outside && world.machine().memory().version() == version;
-        if stretch.stop == Stop::OutOfFuel && changed_nothing && is_polling(&world, thread) {
-            parked_at.insert(thread, version);
+    warnings.iter().for_each(|warning| console.remark(None, warning));
+    let programs = (0..world.host_count()).map(|host| world.machine(host).program().clone()).collect();
+    let mut relay = Relay { console, programs, remarks: BTreeMap::new() };
+    let mut left = options.max_steps;
+    while left > 0
+        && let Some(work) = world.stride(left, &mut relay)
+    {
+        left = left.saturating_sub(work);
+    }
+    match (world.violation(), world.exit_status()) {
+        (Some(violation), _) => Ending::Stopped(violation.clone()),
+        (None, Some(status)) => Ending::Exited(status),
+        (None, None) => {
+            let headline = format!("the program has not ended after {} steps", grouped(options.max_steps));
+            Ending::Stopped(world.stalemate(ViolationKind::Hang, &headline, "is still running"))
         }
     }
 }
 
-/// Whether `thread` comes back to the same state by itself.
-fn is_polling(world: &World, thread: ThreadId) -> bool {
-    let start = fingerprint::of(world.machine());
-    let mut probe = world.clone();
-    for _ in 0..LONGEST_POLL {
-        let stretch = probe.run_slice(thread, 1, &mut Silent);
-        if stretch.stop != Stop::OutOfFuel || stretch.reached_outside {
-            return false;
-        }
-        if fingerprint::of(probe.machine()) == start {
-            return true;
-        }
-    }
-    false
-}
-
-/// Passes output and explanations on to a [`Console`].
+/// Passes output, packets and explanations on to a [`Console`].
 struct Relay<'a> {
     console: &'a mut dyn Console,
-    program: &'a Program,
-    remarks: BTreeMap<cvm::Span, u32>,
+    programs: Vec<Rc<Program>>,
+    remarks: BTreeMap<Site, u32>,
+}
+
+impl Relay<'_> {
+    fn remark(&mut self, severity: Severity, site: Site, message: String, notes: Vec<(Site, String)>) {
+        let made = self.remarks.entry(site).or_default();
+        if *made < REMARKS_PER_LINE {
+            *made += 1;
+            let at = |severity, site: Site, text| {
+                Diagnostic::new(severity, text, site.span, self.programs[site.host].sources())
+            };
+            let mut remark = at(severity, site, message);
+            remark.notes = notes.into_iter().map(|(site, text)| at(Severity::Note, site, text)).collect();
+            self.console.remark(Some(site.host), &remark);
+        }
+    }
 }
 
 impl Sink for Relay<'_> {
@@ -194,22 +121,28 @@ impl Sink for Relay<'_> {
     }
 
     fn event(&mut self, event: Event) {
-        let (message, span) = match event {
-            Event::Output { descriptor, bytes } => return self.console.write(descriptor, &bytes),
-            Event::Refused { function, errno, reason, span } => {
-                (explain::refusal(function, errno, &reason), span)
+        let (site, message) = match event {
+            Event::Output { host, descriptor, bytes } => return self.console.write(host, descriptor, &bytes),
+            Event::Warning { site, message, notes } => {
+                return self.remark(Severity::Warning, site, message, notes);
             }
-            Event::Program(cvm::Event::Note { message, span, .. }) => (message, span),
+            Event::Traffic { nanoseconds, traffic: Traffic::Sent { flight, .. } } => {
+                return self.console.packet(nanoseconds, &flight.parcel.packet);
+            }
+            Event::Traffic { traffic, .. } => match explain::failure(&traffic) {
+                Some(failure) => failure,
+                None => return,
+            },
+            Event::Refused { function, errno, reason, site } => {
+                (site, explain::refusal(function, errno, &reason))
+            }
+            Event::Program(host, cvm::Event::Note { message, span, .. }) => (Site { host, span }, message),
             _ => return,
         };
-        let made = self.remarks.entry(span).or_default();
-        if *made < REMARKS_PER_LINE {
-            *made += 1;
-            self.console.remark(&Diagnostic::new(Severity::Note, message, span, self.program.sources()));
-        }
+        self.remark(Severity::Note, site, message, Vec::new());
     }
 
-    fn input(&mut self, most: usize) -> Vec<u8> {
-        self.console.read(most)
+    fn input(&mut self, host: usize, most: usize) -> Vec<u8> {
+        self.console.read(host, most)
     }
 }

@@ -1,64 +1,110 @@
-//! One run of a lesson, as the workbench and `rdmalab trace` drive it.
+//! One run, as the workbench and `rdmalab trace` drive it.
 
 use std::rc::Rc;
 
-use cvm::{Diagnostic, FileId, Location, ThreadId, Variable};
+use cvm::{Diagnostic, FileId, Files, Location, Variable};
 
+use crate::aside::Site;
 use crate::check::schedule_to;
 use crate::event::Event;
 use crate::explain;
+use crate::fabric::Interference;
+use crate::lesson::manifest::PictureSpec;
 use crate::lesson::{Goal, Lesson, Setup, StartError};
+use crate::program::RunOptions;
 use crate::timeline::Timeline;
-use crate::view::{Actor, Picture, Scene, StackFrame, Status, Step};
-use crate::world::{Action, World};
+use crate::view::{Actor, Cluster, Journal, Picture, Scene, StackFrame, Status, Step};
+use crate::violation::{Violation, ViolationKind};
+use crate::words::grouped;
+use crate::world::{Action, Thread, World};
+
+/// Every step and every packet is kept, so that the run can be rewound.
+const MOST_STEPS: usize = 250_000;
+const MOST_PAYLOAD_MEBIBYTES: usize = 64;
+
+/// The lesson and scenario that a run belongs to.
+struct Course {
+    lesson: Rc<Lesson>,
+    scenario: String,
+}
+
+fn pictures(course: &Option<Course>) -> impl Iterator<Item = &PictureSpec> {
+    course.iter().flat_map(|course| course.lesson.pictures(&course.scenario))
+}
 
 /// A run that can be stepped, rewound and looked into.
 pub struct Session {
-    lesson: Rc<Lesson>,
-    scenario: String,
+    course: Option<Course>,
     timeline: Timeline,
     steps: Vec<Step>,
     /// One for each position, so one more than there are steps.
     scenes: Vec<Scene>,
+    journal: Journal,
     lanes: Vec<String>,
+    warnings: Vec<Diagnostic>,
     set_up_output: String,
 }
 
 impl Session {
-    /// Compiles the scenario and runs its set-up.
+    /// Compiles a lesson's scenario and runs its set-up.
     pub fn start(lesson: &Rc<Lesson>, setup: &Setup) -> Result<Self, StartError> {
         let scenario = lesson.find_scenario(&setup.scenario)?;
         let inputs = lesson.input_values(&setup.inputs)?;
         let mut events = Vec::new();
         let world = lesson.stage(scenario, &setup.edits)?.boot(&mut events).set_up(&inputs, &mut events);
+        let warnings = world.machine(0).program().warnings().to_vec();
+        let course = Course { lesson: lesson.clone(), scenario: setup.scenario.clone() };
+        Ok(Self::new(Some(course), world, warnings, &events))
+    }
+
+    /// Compiles programs that belong to no lesson. Every line of `files` is stepped through.
+    pub fn of_program(files: &dyn Files, options: &RunOptions) -> Result<Self, StartError> {
+        let (world, warnings) = options.stage(files, true)?;
+        Ok(Self::new(None, world, warnings, &[]))
+    }
+
+    fn new(course: Option<Course>, world: World, warnings: Vec<Diagnostic>, set_up: &[Event]) -> Self {
+        let mut journal = Journal::default();
+        journal.record(0, world.clock(), set_up);
         let mut session = Self {
-            lesson: lesson.clone(),
-            scenario: setup.scenario.clone(),
             steps: Vec::new(),
-            scenes: vec![Scene::default().next(lesson.pictures(&setup.scenario), &events, 0, &world)],
+            scenes: vec![Scene::default().next(pictures(&course), set_up, 0, &world)],
+            course,
+            journal,
             lanes: Vec::new(),
-            set_up_output: explain::output(&events),
+            warnings,
+            set_up_output: explain::output(set_up),
             timeline: Timeline::new(world),
         };
         session.extend_lanes();
-        Ok(session)
+        session
     }
 
     /// The compiler's warnings.
     pub fn warnings(&self) -> &[Diagnostic] {
-        self.world().machine().program().warnings()
+        &self.warnings
     }
 
     /// Moves along the recorded future, or else lets the default actor move. False if nobody can.
     pub fn step(&mut self) -> bool {
-        self.timeline.suggested().map(|action| self.act(action)).is_some()
+        self.timeline.suggested().is_some_and(|action| self.act(action))
     }
 
-    /// Lets the named actor move. If the recorded future went otherwise, it is dropped.
-    pub fn choose(&mut self, actor: &str) -> bool {
-        let world = self.world();
-        let action = world.actions().into_iter().find(|action| world.name(*action) == actor);
-        action.map(|action| self.act(action)).is_some()
+    /// Lets the named actor move, or makes one move of a [`Counterexample`](crate::Counterexample). If the
+    /// recorded future went otherwise, it is dropped.
+    pub fn choose(&mut self, name: &str) -> bool {
+        let (world, choices) = (self.world(), self.choices());
+        let named = choices.iter().find(|action| world.name(**action) == name);
+        let action = named.or_else(|| choices.iter().find(|action| world.actor(**action) == name));
+        action.copied().is_some_and(|action| self.act(action))
+    }
+
+    /// Drops, delays or duplicates a packet, or cuts or mends a link, as a step of the run. False if that
+    /// cannot be done now.
+    pub fn interfere(&mut self, interference: Interference) -> bool {
+        let is_possible =
+            self.status() == Status::Running && self.world().fabric().clone().interfere(interference);
+        is_possible && self.act(Action::Interfere(interference))
     }
 
     /// Goes to the state after `position` steps, or to the last one.
@@ -70,14 +116,13 @@ impl Session {
     pub fn reset(&mut self) {
         self.timeline.seek(0);
         self.timeline.forget_future();
-        self.steps.clear();
-        self.scenes.truncate(1);
+        self.forget_after(0);
     }
 
     /// Plays a schedule from the start, and says how many of its steps were possible.
     pub fn follow(&mut self, schedule: &[String]) -> usize {
         self.reset();
-        schedule.iter().take_while(|actor| self.choose(actor)).count()
+        schedule.iter().take_while(|name| self.choose(name)).count()
     }
 
     /// Finds a schedule that meets `goal` and plays it. False if none was found.
@@ -88,14 +133,14 @@ impl Session {
         while !self.meets(goal) && self.step() {}
         if !self.meets(goal) {
             self.reset();
-            schedule_to(self.world(), condition).into_iter().flatten().for_each(|action| self.act(action));
+            schedule_to(self.world(), condition).into_iter().flatten().all(|action| self.act(action));
         }
         self.meets(goal)
     }
 
     /// Whether `goal` holds now. One that needs Check never does.
     pub fn meets(&self, goal: &Goal) -> bool {
-        goal.scenario == self.scenario
+        self.course.as_ref().is_some_and(|course| course.scenario == goal.scenario)
             && goal.run.as_ref().is_some_and(|condition| condition.holds(self.world()))
     }
 
@@ -114,8 +159,24 @@ impl Session {
             Some(violation) if violation.kind.is_gap() => Status::Stopped(violation.clone()),
             Some(violation) => Status::Violated(violation.clone()),
             None if self.world().has_finished() => Status::Finished,
-            None => Status::Running,
+            None => self.exhaustion().map_or(Status::Running, Status::Stopped),
         }
+    }
+
+    /// Why no further step can be recorded, at the end of a very long run.
+    fn exhaustion(&self) -> Option<Violation> {
+        let kept = match self.position() {
+            MOST_STEPS.. => format!("{} steps", grouped(MOST_STEPS as u64)),
+            position
+                if position == self.steps.len()
+                    && self.journal.payload_bytes() >> 20 >= MOST_PAYLOAD_MEBIBYTES =>
+            {
+                format!("{MOST_PAYLOAD_MEBIBYTES} MiB of packets")
+            }
+            _ => return None,
+        };
+        let message = format!("a run that can be rewound holds at most {kept}; `rdmalab run` goes further");
+        Some(Violation::new(ViolationKind::Limit, &message, None))
     }
 
     /// The name of every actor seen so far, in the order of their appearance.
@@ -125,15 +186,14 @@ impl Session {
 
     /// Whom [`Session::step`] would move.
     pub fn next_actor(&self) -> Option<String> {
-        self.timeline.suggested().map(|action| self.world().name(action))
+        self.timeline.suggested().map(|action| self.world().actor(action))
     }
 
     /// Every actor that exists now, with what it would do next.
     pub fn actors(&self) -> Vec<Actor> {
-        let world = self.world();
-        let possible = world.actions();
+        let (world, choices) = (self.world(), self.choices());
         let actor = |action| {
-            let can_move = possible.contains(&action);
+            let can_move = choices.contains(&action);
             let next = if can_move {
                 let mut future = world.clone();
                 let (origin, mut events) = (self.origin(action), Vec::new());
@@ -143,45 +203,61 @@ impl Session {
                     .trim_end_matches('.')
                     .to_owned()
             } else {
-                self.why_still(action)
+                action.thread().map(|thread| self.why_still(thread)).unwrap_or_default()
             };
-            Actor { name: world.name(action), next, can_move, frames: self.frames(action) }
+            Actor { name: world.actor(action), next, can_move, frames: self.frames(action) }
         };
         self.cast().into_iter().map(actor).collect()
     }
 
     /// Where the thread that moved last now stands.
     pub fn last_location(&self) -> Option<Location> {
-        Some(self.world().sources().locate(self.origin(self.timeline.last()?)?))
+        Some(self.world().locate(self.origin(self.timeline.last()?)?))
     }
 
+    /// The lesson's own pictures.
     pub fn pictures(&self) -> Vec<Picture> {
         let position = self.position();
         let previous = position.checked_sub(1).map(|previous| &self.scenes[previous]);
-        self.scenes[position].pictures(self.lesson.pictures(&self.scenario), previous, position, self.world())
+        self.scenes[position].pictures(pictures(&self.course), previous, position, self.world())
+    }
+
+    /// The network, the queues and the registered memory as they stand now.
+    pub fn cluster(&self) -> Cluster<'_> {
+        Cluster { world: self.world(), journal: &self.journal, position: self.position() }
     }
 
     /// The variables of one of [`Actor::frames`].
     pub fn variables(&self, actor: &str, frame: usize) -> Vec<Variable> {
-        let world = self.world();
-        let thread = world.threads().find(|thread| world.name(Action::Thread(*thread)) == actor);
-        thread.map(|thread| world.machine().variables(thread, frame)).unwrap_or_default()
+        let variables = |thread: Thread| self.world().machine(thread.host).variables(thread.id, frame);
+        self.thread_called(actor).map(variables).unwrap_or_default()
     }
 
-    /// The globals of the files that are stepped through.
-    pub fn globals(&self) -> Vec<Variable> {
-        let world = self.world();
-        let files = (0..world.sources().file_count() as u32).map(FileId);
+    /// The globals of the files that are stepped through, on the actor's host or else the first.
+    pub fn globals(&self, actor: &str) -> Vec<Variable> {
+        let (world, host) = (self.world(), self.thread_called(actor).map_or(0, |thread| thread.host));
+        let files = (0..world.sources(host).file_count() as u32).map(FileId);
         files
-            .filter(|file| world.rules().steps_in(*file))
-            .flat_map(|file| world.machine().globals(file))
+            .filter(|file| world.host_rules(host).steps_in(*file))
+            .flat_map(|file| world.machine(host).globals(file))
             .collect()
     }
 
-    /// Everything printed so far.
+    /// Everything printed so far. With several hosts, each line starts with the name of who printed it.
     pub fn output(&self) -> String {
-        let printed = self.steps[..self.position()].iter().map(|step| step.output.as_str());
-        [self.set_up_output.as_str()].into_iter().chain(printed).collect()
+        let mut text = self.set_up_output.clone();
+        let mut printer = "";
+        for step in self.steps[..self.position()].iter().filter(|step| !step.output.is_empty()) {
+            for piece in step.output.split_inclusive('\n') {
+                let is_mid_line = !text.is_empty() && !text.ends_with('\n');
+                if self.world().host_count() > 1 && !(is_mid_line && printer == step.actor) {
+                    text += &format!("{}{}: ", if is_mid_line { "\n" } else { "" }, step.actor);
+                }
+                text += piece;
+                printer = &step.actor;
+            }
+        }
+        text
     }
 
     pub fn simulated_nanoseconds(&self) -> u64 {
@@ -192,57 +268,99 @@ impl Session {
         self.timeline.present()
     }
 
-    fn act(&mut self, action: Action) {
-        let position = self.position();
-        if self.timeline.recorded() == Some(action) {
-            return self.timeline.seek(position + 1);
-        }
-        let (actor, origin) = (self.world().name(action), self.origin(action));
-        let events: Vec<Event> = self.timeline.branch(action);
-        let world = self.timeline.present();
-        self.steps.truncate(position);
-        self.steps.push(explain::step(actor, origin, &events, world));
-        self.scenes.truncate(position + 1);
-        let scene =
-            self.scenes[position].next(self.lesson.pictures(&self.scenario), &events, position + 1, world);
-        self.scenes.push(scene);
-        self.extend_lanes();
+    fn thread_called(&self, name: &str) -> Option<Thread> {
+        self.world().threads().find(|thread| self.world().thread_name(*thread) == name)
     }
 
-    /// Every thread, then whatever else could move now.
+    /// Outside a lesson, the learner may also let the next timer run out while others could still move.
+    fn choices(&self) -> Vec<Action> {
+        let world = self.world();
+        let mut choices = world.actions();
+        if !world.is_lesson() && !choices.is_empty() {
+            choices.extend(
+                world
+                    .earliest_timers()
+                    .next()
+                    .map(|(_, timer)| timer)
+                    .filter(|timer| !choices.contains(timer)),
+            );
+        }
+        choices
+    }
+
+    fn act(&mut self, action: Action) -> bool {
+        let position = self.position();
+        if self.timeline.recorded() == Some(action) {
+            self.timeline.seek(position + 1);
+            return true;
+        }
+        if self.exhaustion().is_some() {
+            return false;
+        }
+        let (actor, origin) = (self.world().actor(action), self.origin(action));
+        self.forget_after(position);
+        let events: Vec<Event> = self.timeline.branch(action);
+        let world = self.timeline.present();
+        if !self.lanes.contains(&actor) {
+            self.lanes.push(actor.clone());
+        }
+        self.steps.push(explain::step(actor, origin, &events, world));
+        self.scenes.push(self.scenes[position].next(pictures(&self.course), &events, position + 1, world));
+        self.journal.record(position + 1, world.clock(), &events);
+        self.extend_lanes();
+        true
+    }
+
+    fn forget_after(&mut self, position: usize) {
+        self.steps.truncate(position);
+        self.scenes.truncate(position + 1);
+        self.journal.truncate(position);
+    }
+
+    /// Every thread, then the first move of each other actor that has one.
     fn cast(&self) -> Vec<Action> {
-        let others = self.world().actions().into_iter().filter(|action| !matches!(action, Action::Thread(_)));
-        self.world().threads().map(Action::Thread).chain(others).collect()
+        let world = self.world();
+        let (mut cast, mut seen): (Vec<_>, Vec<_>) =
+            (world.threads().map(Action::Thread).collect(), Vec::new());
+        for action in self.choices().into_iter().filter(|action| action.thread().is_none()) {
+            let actor = world.actor(action);
+            if !seen.contains(&actor) {
+                seen.push(actor);
+                cast.push(action);
+            }
+        }
+        cast
     }
 
     fn extend_lanes(&mut self) {
         for action in self.cast() {
-            let name = self.world().name(action);
+            let name = self.world().actor(action);
             if !self.lanes.contains(&name) {
                 self.lanes.push(name);
             }
         }
     }
 
-    fn origin(&self, action: Action) -> Option<cvm::Span> {
-        self.world().place(thread_of(action)?)
+    fn origin(&self, action: Action) -> Option<Site> {
+        self.world().place(action.thread()?)
     }
 
     fn frames(&self, action: Action) -> Vec<StackFrame> {
         let world = self.world();
-        let running = thread_of(action).filter(|_| world.exit_status().is_none());
-        let frames = running.into_iter().flat_map(|thread| world.machine().frames(thread));
+        let Some(Thread { host, id }) = action.thread().filter(|thread| !world.has_ended(*thread)) else {
+            return Vec::new();
+        };
         let shown = |frame: cvm::Frame| StackFrame {
-            location: world.sources().locate(frame.span),
-            stepped: world.rules().steps_in(frame.span.file),
+            location: world.sources(host).locate(frame.span),
+            stepped: world.host_rules(host).steps_in(frame.span.file),
             function: frame.function,
         };
-        frames.map(shown).collect()
+        world.machine(host).frames(id).into_iter().map(shown).collect()
     }
 
-    fn why_still(&self, action: Action) -> String {
-        let (world, thread) = (self.world(), thread_of(action).unwrap_or_default());
-        if world.exit_status().is_some() || world.machine().has_ended(thread) {
+    fn why_still(&self, thread: Thread) -> String {
+        let world = self.world();
+        if world.has_ended(thread) {
             "has ended".into()
         } else if let Some(waiting) = world.wait_clause(thread) {
             waiting
@@ -251,12 +369,5 @@ impl Session {
         } else {
             "waits for a window in which it may run".into()
         }
-    }
-}
-
-fn thread_of(action: Action) -> Option<ThreadId> {
-    match action {
-        Action::Thread(thread) => Some(thread),
-        Action::Worker | Action::Timer(_) => None,
     }
 }

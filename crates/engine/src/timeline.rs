@@ -4,8 +4,6 @@ use crate::event::{Event, Silent};
 use crate::world::{Action, World};
 
 const SNAPSHOT_INTERVAL: usize = 64;
-/// Steps in a row after which an actor yields to the next, so that a spinning thread cannot starve the rest.
-const LONGEST_TURN: usize = 200;
 
 pub(crate) struct Timeline {
     /// The world after 0, 1, 2... intervals.
@@ -38,18 +36,9 @@ impl Timeline {
         self.actions.get(self.position).copied()
     }
 
-    /// The recorded action, or else the thread that moved last for as long as it can.
+    /// The recorded action, or else the default schedule's.
     pub fn suggested(&self) -> Option<Action> {
-        self.recorded().or_else(|| {
-            let actions = self.present.actions();
-            let thread = self.last().filter(|last| matches!(last, Action::Thread(_)));
-            let Some(index) = actions.iter().position(|action| Some(*action) == thread) else {
-                return actions.first().copied();
-            };
-            let turn_is_over = self.position.is_multiple_of(LONGEST_TURN)
-                && self.actions.iter().rev().take(LONGEST_TURN).all(|action| Some(*action) == thread);
-            Some(actions[(index + usize::from(turn_is_over)) % actions.len()])
-        })
+        self.recorded().or_else(|| self.present.suggested())
     }
 
     /// Applies `action` as the start of a new future.

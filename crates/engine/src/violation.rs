@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use cvm::{Fault, FaultKind, Location, Sources, Span};
+use cvm::{Fault, FaultKind, Location, Sources};
 use serde::{Deserialize, Serialize};
 
 use crate::words::sentence;
@@ -69,8 +69,7 @@ pub struct Violation {
 }
 
 impl Violation {
-    pub(crate) fn new(kind: ViolationKind, message: &str, span: Option<Span>, sources: &Sources) -> Self {
-        let location = span.map(|span| sources.locate(span));
+    pub(crate) fn new(kind: ViolationKind, message: &str, location: Option<Location>) -> Self {
         Self { kind, message: sentence(message), location, notes: Vec::new() }
     }
 
@@ -84,7 +83,7 @@ impl Violation {
             _ => ViolationKind::Limit,
         });
         let notes = fault.notes.iter().map(|(span, text)| (sources.locate(*span), text.clone())).collect();
-        Self { notes, ..Self::new(kind, &fault.message, fault.span, sources) }
+        Self { notes, ..Self::new(kind, &fault.message, fault.span.map(|span| sources.locate(span))) }
     }
 }
 

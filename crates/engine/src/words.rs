@@ -18,6 +18,14 @@ pub(crate) fn plural(count: u64, noun: &str) -> String {
     format!("{} {noun}{}", grouped(count), if count == 1 { "" } else { "s" })
 }
 
+/// 1_280_000 nanoseconds as "1.28 ms".
+pub(crate) fn duration(nanoseconds: u64) -> String {
+    let units = [(1_000_000_000, "s"), (1_000_000, "ms"), (1_000, "µs")];
+    let (size, unit) = units.into_iter().find(|&(size, _)| nanoseconds >= size).unwrap_or((1, "ns"));
+    let text = format!("{}.{:02}", nanoseconds / size, nanoseconds % size * 100 / size);
+    format!("{} {unit}", text.trim_end_matches('0').trim_end_matches('.'))
+}
+
 /// "a", "a or b", "a, b or c".
 pub(crate) fn listed<T: AsRef<str>>(items: impl IntoIterator<Item = T>, conjunction: &str) -> String {
     let items: Vec<T> = items.into_iter().collect();
@@ -61,6 +69,11 @@ mod tests {
     #[test]
     fn numbers_are_grouped_by_thousands() {
         assert_eq!([0, 999, 1000, 1_073_741_772].map(grouped), ["0", "999", "1,000", "1,073,741,772"]);
+    }
+
+    #[test]
+    fn durations_have_no_idle_zeros() {
+        assert_eq!([0, 10_000, 1_280_000, 100_000_000].map(duration), ["0 ns", "10 µs", "1.28 ms", "100 ms"]);
     }
 
     #[test]

@@ -318,8 +318,6 @@ struct ibv_grh {
     union ibv_gid dgid;
 };
 
-ssize_t ibv_query_gid_table(struct ibv_context *context, struct ibv_gid_entry *entries,
-                            size_t max_entries, uint32_t flags);
 int ibv_rate_to_mult(enum ibv_rate rate);
 int ibv_rate_to_mbps(enum ibv_rate rate);
 enum ibv_rate mult_to_ibv_rate(int mult);
@@ -492,14 +490,6 @@ struct ibv_cq {
     uint32_t comp_events_completed;
     uint32_t async_events_completed;
 };
-
-int ibv_poll_cq(struct ibv_cq *cq, int num_entries, struct ibv_wc *wc);
-int ibv_resize_cq(struct ibv_cq *cq, int cqe);
-struct ibv_comp_channel *ibv_create_comp_channel(struct ibv_context *context);
-int ibv_destroy_comp_channel(struct ibv_comp_channel *channel);
-int ibv_req_notify_cq(struct ibv_cq *cq, int solicited_only);
-int ibv_get_cq_event(struct ibv_comp_channel *channel, struct ibv_cq **cq, void **cq_context);
-void ibv_ack_cq_events(struct ibv_cq *cq, unsigned int nevents);
 
 /* ---- Queue pairs ---- */
 
@@ -704,9 +694,6 @@ struct ibv_recv_wr {
     int num_sge;
 };
 
-int ibv_post_send(struct ibv_qp *qp, struct ibv_send_wr *wr, struct ibv_send_wr **bad_wr);
-int ibv_post_recv(struct ibv_qp *qp, struct ibv_recv_wr *wr, struct ibv_recv_wr **bad_wr);
-
 /* ---- Shared receive queues ---- */
 
 enum ibv_srq_attr_mask {
@@ -735,12 +722,6 @@ struct ibv_srq {
     uint32_t events_completed;
 };
 
-struct ibv_srq *ibv_create_srq(struct ibv_pd *pd, struct ibv_srq_init_attr *init_attr);
-int ibv_modify_srq(struct ibv_srq *srq, struct ibv_srq_attr *attr, int attr_mask);
-int ibv_query_srq(struct ibv_srq *srq, struct ibv_srq_attr *attr);
-int ibv_post_srq_recv(struct ibv_srq *srq, struct ibv_recv_wr *wr, struct ibv_recv_wr **bad_wr);
-int ibv_destroy_srq(struct ibv_srq *srq);
-
 /* ---- Datagrams and multicast ---- */
 
 struct ibv_ah {
@@ -749,12 +730,6 @@ struct ibv_ah {
     uint32_t handle;
 };
 
-struct ibv_ah *ibv_create_ah(struct ibv_pd *pd, struct ibv_ah_attr *attr);
-struct ibv_ah *ibv_create_ah_from_wc(struct ibv_pd *pd, struct ibv_wc *wc, struct ibv_grh *grh,
-                                     uint8_t port_num);
-int ibv_init_ah_from_wc(struct ibv_context *context, uint8_t port_num, struct ibv_wc *wc,
-                        struct ibv_grh *grh, struct ibv_ah_attr *attr);
-int ibv_destroy_ah(struct ibv_ah *ah);
 int ibv_attach_mcast(struct ibv_qp *qp, const union ibv_gid *gid, uint16_t lid);
 int ibv_detach_mcast(struct ibv_qp *qp, const union ibv_gid *gid, uint16_t lid);
 
@@ -793,9 +768,6 @@ struct ibv_async_event {
     } element;
     enum ibv_event_type event_type;
 };
-
-int ibv_get_async_event(struct ibv_context *context, struct ibv_async_event *event);
-void ibv_ack_async_event(struct ibv_async_event *event);
 
 /* ---- Extended verbs that common examples name behind an option ---- */
 
@@ -839,9 +811,6 @@ struct ibv_device_attr_ex {
     uint32_t xrc_odp_caps;
     uint32_t phys_port_cnt_ex;
 };
-
-int ibv_query_device_ex(struct ibv_context *context, const struct ibv_query_device_ex_input *input,
-                        struct ibv_device_attr_ex *attr);
 
 enum ibv_create_cq_wc_flags {
     IBV_WC_EX_WITH_BYTE_LEN = 1 << 0,

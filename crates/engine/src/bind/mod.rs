@@ -1,18 +1,23 @@
 //! The C face of the models: headers, and thin marshalling for each native function.
 
 mod al;
+mod descriptors;
 mod lab;
 pub(crate) mod verbs;
 
+use std::collections::BTreeMap;
 use std::rc::Rc;
 use std::sync::LazyLock;
 
-use cvm::{Call, Fault, FaultKind, Flow, Header, Prototype};
+use cvm::{Call, Fault, FaultKind, Flow, Header, Prototype, ThreadId, Wait, WaitOn};
 
 pub(crate) use al::AccessLayer;
 pub(crate) use lab::{Harness, InputValues};
 
+use crate::aside::{Aside, Origin, Site};
 use crate::event::{Event, Sink};
+use crate::fabric::Fabric;
+use crate::os::{Awaited, Descriptors};
 use crate::verbs::Adapter;
 use crate::violation::ViolationKind;
 
@@ -29,11 +34,13 @@ impl Native {
     }
 }
 
-static NATIVES: LazyLock<Vec<&Native>> =
-    LazyLock::new(|| [lab::NATIVES, verbs::NATIVES].into_iter().chain(al::TABLES).flatten().collect());
+static NATIVES: LazyLock<Vec<&Native>> = LazyLock::new(|| {
+    [lab::NATIVES, verbs::NATIVES, descriptors::NATIVES].into_iter().chain(al::TABLES).flatten().collect()
+});
 
 pub(crate) const HEADERS: &[Header] = &[
     Header { name: "infiniband/verbs.h", text: include_str!("../../include/infiniband/verbs.h") },
+    Header { name: "rdma/rdma_cma.h", text: include_str!("../../include/rdma/rdma_cma.h") },
     Header { name: "iba/ib_al.h", text: include_str!("../../include/iba/ib_al.h") },
     Header { name: "lab/driver.h", text: include_str!("../../include/lab/driver.h") },
     Header { name: "lab/harness.h", text: include_str!("../../include/lab/harness.h") },
@@ -52,18 +59,25 @@ pub(crate) fn native_index(name: &str) -> Option<usize> {
     NATIVES.iter().position(|native| native.declaration().name() == name)
 }
 
-/// The models of one host. Each part is copied only when a clone changes it.
-#[derive(Clone, Hash)]
+/// What the libraries and the kernel keep for one process. Each part is copied only when a clone changes it.
+#[derive(Clone, Default, Hash)]
 pub(crate) struct Stack {
-    pub adapter: Rc<Adapter>,
     pub handles: Rc<verbs::Handles>,
+    pub descriptors: Rc<Descriptors>,
+    /// What each thread that is blocked in the stack waits for.
+    pub awaited: BTreeMap<ThreadId, Awaited>,
     pub access_layer: Rc<AccessLayer>,
     pub harness: Harness,
 }
 
 impl Stack {
-    pub fn new(adapter: Adapter, harness: Harness) -> Self {
-        Self { adapter: Rc::new(adapter), handles: Rc::default(), access_layer: Rc::default(), harness }
+    pub fn has_arrived(&self, awaited: &Awaited, adapter: &Adapter) -> bool {
+        match awaited {
+            Awaited::Readable(descriptors) => {
+                descriptors.iter().any(|&fd| self.descriptors.is_readable(fd, adapter))
+            }
+            Awaited::Acknowledgements(object) => self.handles.unacknowledged(*object).is_none(),
+        }
     }
 }
 
@@ -80,24 +94,66 @@ pub(crate) enum Weight {
 
 /// What a native may reach besides the calling process.
 pub(crate) struct Context<'a> {
+    pub host: usize,
     pub stack: &'a mut Stack,
+    pub fabric: &'a mut Fabric,
     pub sink: &'a mut dyn Sink,
     /// Says more precisely than the fault can what kind of rule the call broke.
     pub broken_rule: Option<ViolationKind>,
     pub weight: Weight,
+    /// Whether calls may stop the thread to let the rest of the world move.
+    pub may_yield: bool,
+    pub made_system_call: bool,
+    /// The call looked for something that was not there, and changed nothing.
+    pub polled_in_vain: bool,
 }
 
 impl<'a> Context<'a> {
-    pub fn new(stack: &'a mut Stack, sink: &'a mut dyn Sink) -> Self {
-        Self { stack, sink, broken_rule: None, weight: Weight::Shared }
+    pub fn new(host: usize, stack: &'a mut Stack, fabric: &'a mut Fabric, sink: &'a mut dyn Sink) -> Self {
+        Self {
+            host,
+            stack,
+            fabric,
+            sink,
+            broken_rule: None,
+            weight: Weight::Shared,
+            may_yield: false,
+            made_system_call: false,
+            polled_in_vain: false,
+        }
     }
 
     pub fn adapter(&self) -> &Adapter {
-        &self.stack.adapter
+        self.fabric.adapter(self.host)
     }
 
     pub fn adapter_mut(&mut self) -> &mut Adapter {
-        Rc::make_mut(&mut self.stack.adapter)
+        self.fabric.adapter_mut(self.host)
+    }
+
+    pub fn descriptors_mut(&mut self) -> &mut Descriptors {
+        Rc::make_mut(&mut self.stack.descriptors)
+    }
+
+    /// A system call takes so long that the adapters finish what they have in hand before it does anything.
+    pub fn yields_before_system_call(&mut self) -> bool {
+        self.made_system_call = true;
+        self.may_yield && self.fabric.next_move().is_some()
+    }
+
+    /// Blocks the caller. Its native is entered again, in phase 1, when the wait is over.
+    fn block(&mut self, call: &Call, awaited: Awaited, reason: &'static str, timeout: Option<u64>) -> Flow {
+        self.stack.awaited.insert(call.thread(), awaited);
+        Flow::Wait { wait: Wait { on: WaitOn::Host, timeout, reason }, phase: 1 }
+    }
+
+    fn found_nothing(&mut self, clause: impl FnOnce() -> String) {
+        self.polled_in_vain = true;
+        self.emit(|| Event::FoundNothing(clause()));
+    }
+
+    fn origin(&self, call: &Call) -> Origin {
+        Aside(Some(Site { host: self.host, span: call.span() }))
     }
 
     pub fn handles(&self) -> &verbs::Handles {
@@ -117,7 +173,8 @@ impl<'a> Context<'a> {
         reason: impl FnOnce() -> String,
     ) {
         if self.sink.wants_explanations() {
-            self.sink.event(Event::Refused { function, errno, reason: reason(), span: call.span() });
+            let site = Site { host: self.host, span: call.span() };
+            self.sink.event(Event::Refused { function, errno, reason: reason(), site });
         }
     }
 

@@ -118,8 +118,8 @@ impl RangeMap {
         inputs[self.axis].1 = value;
         let mut state = Coarse(self.booted.set_up(&inputs.into(), &mut Silent));
         *spent += COST_OF_A_CASE;
-        while let Some(action) = state.0.actions().first() {
-            *spent += state.leap(*action, |_| ());
+        while let Some(action) = state.0.suggested() {
+            *spent += state.leap(action, |_| ());
         }
         let declared = self.declared().position(|band| band.run.holds(&state.0));
         declared

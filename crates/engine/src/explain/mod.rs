@@ -1,13 +1,18 @@
 //! Turns the events of a step into a sentence.
 
 mod connection;
+mod traffic;
 
 use cvm::Span;
 
 pub(crate) use connection::{compare_text, overlap_clause, port_text};
+pub(crate) use traffic::{failure, request_name};
 
+use crate::aside::Site;
+use crate::errno;
 use crate::event::Event;
-use crate::view::{Step, Store};
+use crate::fabric::Traffic;
+use crate::view::{Step, StepKind, Store};
 use crate::words::{excerpt, listed, sentence};
 use crate::world::World;
 
@@ -43,30 +48,20 @@ impl Clause {
 }
 
 pub(crate) fn refusal(function: &str, errno: i32, reason: &str) -> String {
-    let name = match errno {
-        1 => "EPERM".into(),
-        2 => "ENOENT".into(),
-        12 => "ENOMEM".into(),
-        14 => "EFAULT".into(),
-        16 => "EBUSY".into(),
-        19 => "ENODEV".into(),
-        22 => "EINVAL".into(),
-        95 => "EOPNOTSUPP".into(),
-        _ => format!("errno {errno}"),
-    };
-    format!("`{function}` fails with {name}: {reason}")
+    format!("`{function}` fails with {}: {reason}", errno::name(errno))
 }
 
 /// Tells the step that began at `origin` and led to `world`.
-pub(crate) fn step(actor: String, origin: Option<Span>, events: &[Event], world: &World) -> Step {
+pub(crate) fn step(actor: String, origin: Option<Site>, events: &[Event], world: &World) -> Step {
     let mut clauses = connection::clauses(events);
     clauses.extend(events.iter().filter_map(|event| clause(event, world)));
+    clauses.extend(traffic::clauses(events, world));
     clauses.extend(open_call(events, world));
     let rank = clauses.iter().map(|clause| clause.rank).max();
     clauses.retain(|clause| Some(clause.rank) == rank);
     let mut notes: Vec<String> = events.iter().filter_map(note).take(MOST_DETAILS).collect();
 
-    let code = origin.map(|span| world.sources().snippet(span));
+    let code = origin.map(|site| world.sources(site.host).snippet(site.span));
     let fallback = || {
         let text = code.map_or("moves on".into(), |code| format!("runs `{}`", excerpt(code, CODE_WIDTH)));
         Clause::new(Rank::Background, code.unwrap_or("step"), text)
@@ -81,11 +76,22 @@ pub(crate) fn step(actor: String, origin: Option<Span>, events: &[Event], world:
         label: excerpt(&clauses[0].label, LABEL_WIDTH),
         sentence: format!("{}.", joined(&clauses)),
         notes,
-        location: origin.map(|span| world.sources().locate(span)),
+        kind: kind(events),
+        location: origin.map(|site| world.locate(site)),
         stores: events.iter().filter_map(|event| store(event, world)).take(MOST_DETAILS).collect(),
         output: output(events),
         fails: world.violation().is_some(),
     }
+}
+
+fn kind(events: &[Event]) -> StepKind {
+    let of_event = |event: &Event| match event {
+        Event::Verb { .. } | Event::Refused { .. } | Event::Posted(_) => Some(StepKind::Verb),
+        Event::Traffic { traffic: Traffic::Adapter { .. }, .. } => None,
+        Event::Traffic { .. } => Some(StepKind::Packet),
+        _ => None,
+    };
+    events.iter().find_map(of_event).unwrap_or(StepKind::Line)
 }
 
 fn joined(clauses: &[Clause]) -> String {
@@ -99,7 +105,7 @@ fn joined(clauses: &[Clause]) -> String {
 
 fn clause(event: &Event, world: &World) -> Option<Clause> {
     Some(match event {
-        Event::Program(event) => return code_clause(event, world),
+        Event::Program(host, event) => return code_clause(*host, event, world),
         Event::Output { bytes, .. } => {
             let text = String::from_utf8_lossy(&bytes[..bytes.len().min(MOST_OUTPUT)]);
             Clause::new(Rank::Stack, "print", format!("prints “{}”", excerpt(&text, 2 * CODE_WIDTH)))
@@ -116,16 +122,21 @@ fn clause(event: &Event, world: &World) -> Option<Clause> {
         }
         Event::Waits { reason } => Clause::new(Rank::Stack, "wait", format!("has to wait for {reason}")),
         Event::Slept => Clause::new(Rank::Stack, "sleep", "sleeps, which rules out no schedule"),
-        Event::TimerFired => Clause::new(Rank::Stack, "time-out", "runs out"),
+        Event::TimerFired { thread, reason } => {
+            let text = format!("runs out for {}, which was waiting for {reason}", world.thread_name(*thread));
+            Clause::new(Rank::Stack, "time is up", text)
+        }
+        Event::FoundNothing(clause) => Clause::new(Rank::Stack, "nothing yet", clause),
         Event::ThreadEnded => Clause::new(Rank::Code, "end", "ends"),
         Event::Exited(status) => Clause::new(Rank::Stack, "exit", format!("exits with status {status}")),
         Event::Object { .. } | Event::Misuse { .. } | Event::Endpoint(_) => return None,
+        Event::Posted(_) | Event::Traffic { .. } | Event::Warning { .. } => return None,
     })
 }
 
 /// Only what happens in the stepped files is told.
-fn code_clause(event: &cvm::Event, world: &World) -> Option<Clause> {
-    let code = |span: &Span| excerpt(world.sources().snippet(*span), CODE_WIDTH);
+fn code_clause(host: usize, event: &cvm::Event, world: &World) -> Option<Clause> {
+    let code = |span: &Span| excerpt(world.sources(host).snippet(*span), CODE_WIDTH);
     let (span, clause) = match event {
         cvm::Event::Assigned { target, value } => {
             let (name, value) = (code(target), brief(value));
@@ -155,7 +166,7 @@ fn code_clause(event: &cvm::Event, world: &World) -> Option<Clause> {
         }
         _ => return None,
     };
-    world.rules().steps_in(span.file).then_some(clause)
+    world.host_rules(host).steps_in(span.file).then_some(clause)
 }
 
 /// The call that the step went into and is still in, which outranks those it stepped over.
@@ -163,12 +174,13 @@ fn open_call(events: &[Event], world: &World) -> Option<Clause> {
     let mut open = Vec::new();
     for event in events {
         match event {
-            Event::Program(cvm::Event::Called { function, span }) => open.push((function, span)),
-            Event::Program(cvm::Event::Returned { .. }) => drop(open.pop()),
+            Event::Program(host, cvm::Event::Called { function, span }) => open.push((function, *host, span)),
+            Event::Program(_, cvm::Event::Returned { .. }) => drop(open.pop()),
             _ => {}
         }
     }
-    let (function, _) = open.into_iter().find(|(_, span)| world.rules().steps_in(span.file))?;
+    let (function, ..) =
+        open.into_iter().find(|(_, host, span)| world.host_rules(*host).steps_in(span.file))?;
     Some(Clause::new(Rank::Code, function, format!("calls `{function}`")))
 }
 
@@ -183,17 +195,20 @@ fn brief(value: &str) -> String {
 
 fn note(event: &Event) -> Option<String> {
     match event {
-        Event::Program(cvm::Event::Note { message, .. }) => Some(sentence(message)),
+        Event::Program(_, cvm::Event::Note { message, .. }) | Event::Warning { message, .. } => {
+            Some(sentence(message))
+        }
+        Event::Traffic { traffic, .. } => traffic::failed_request(traffic).map(|(_, text)| sentence(&text)),
         Event::Refused { function, errno, reason, .. } => Some(sentence(&refusal(function, *errno, reason))),
         _ => None,
     }
 }
 
 fn store(event: &Event, world: &World) -> Option<Store> {
-    let Event::Program(cvm::Event::Assigned { target, value }) = event else { return None };
-    world.rules().steps_in(target.file).then(|| Store {
-        location: world.sources().locate(*target),
-        target: excerpt(world.sources().snippet(*target), CODE_WIDTH),
+    let Event::Program(host, cvm::Event::Assigned { target, value }) = event else { return None };
+    world.host_rules(*host).steps_in(target.file).then(|| Store {
+        location: world.sources(*host).locate(*target),
+        target: excerpt(world.sources(*host).snippet(*target), CODE_WIDTH),
         value: brief(value),
     })
 }

@@ -9,7 +9,8 @@ use crate::world::World;
 
 /// Evaluates `watch` in the first thread that has its names in scope.
 pub(crate) fn evaluate(watch: &Watch, world: &World) -> Result<Value, Unavailable> {
-    let mut results = world.threads().map(|thread| world.machine().evaluate(thread, &watch.expression));
+    let mut results =
+        world.threads().map(|thread| world.machine(thread.host).evaluate(thread.id, &watch.expression));
     let first = results.next().unwrap_or(Err(Unavailable::Unreadable));
     first.or_else(|why| results.find(Result::is_ok).unwrap_or(Err(why)))
 }

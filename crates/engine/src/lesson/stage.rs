@@ -8,8 +8,8 @@ use serde::{Deserialize, Serialize};
 
 use super::{Inputs, Lesson, Scenario, Texts};
 use crate::bind::{self, InputValues};
-use crate::verbs::Adapter;
-use crate::world::{self, Gate, Rules, World};
+use crate::fabric::{Fabric, Topology};
+use crate::world::{self, Gate, Host, HostRules, Rules, World};
 
 /// Why a run or a check could not start.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -65,12 +65,15 @@ impl Lesson {
         let is_stepped =
             |name: &str| name == scenario.editable || scenario.harness.iter().any(|file| file == name);
         let natives = |names: &[String]| names.iter().filter_map(|name| bind::native_index(name)).collect();
-        let rules = Rules {
+        let host_rules = HostRules {
             main_thread: scenario.thread.clone(),
             stepped: (0..sources.file_count() as u32)
                 .map(|file| is_stepped(sources.name(FileId(file))))
                 .collect(),
             editable: sources.find(&scenario.editable),
+        };
+        let rules = Rules {
+            is_lesson: true,
             step_bound: scenario.step_bound,
             gate: scenario.windows.as_ref().map(|windows| Gate {
                 thread: windows.thread.clone(),
@@ -80,7 +83,8 @@ impl Lesson {
         };
         let machine = Machine::new(Rc::new(program), std::slice::from_ref(&scenario.thread))
             .map_err(|fault| StartError::Invalid(fault.message.clone()))?;
-        Ok(World::new(machine, Adapter::new(scenario.device, scenario.link), rules))
+        let fabric = Fabric::new(Topology::star(["host"]), scenario.device, scenario.link);
+        Ok(World::new(vec![Host::new(machine, host_rules)], fabric, rules))
     }
 
     /// A value for every input, in the lesson's order: the one given, or else its default.

@@ -1,45 +1,52 @@
 //! The adapter itself: its port, its open contexts and their protection domains.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, VecDeque};
 use std::net::Ipv4Addr;
 use std::rc::Rc;
 
+use super::ah::Ah;
 use super::refusal::{unused, within};
-use super::table::Table;
 use super::{
-    ContextId, Cq, CqId, DeviceKind, Limits, LinkLayer, Mr, MrId, Object, ObjectSummary, PdId, Port, Qp,
-    QpId, Refusal,
+    AhId, AsyncEvent, Channel, ChannelId, ContextId, Cq, CqId, DeviceKind, EventType, Limits, LinkLayer, Mr,
+    MrId, Object, PdId, Port, Qp, QpId, Refusal, Srq, SrqId, Table,
 };
+use crate::transport::{Activity, Agenda};
 
 const GUID_BASE: u64 = 0x0002_c903_0000_0000;
 /// The numbers below belong to management and to the driver.
 const FIRST_QP_NUMBER: u32 = 0x48;
-/// Stands in for the process's limit on open files, since each context takes descriptors.
-const MAX_CONTEXTS: u32 = 512;
+/// Stands in for the process's limit on open files, since each context and channel takes descriptors.
+pub(super) const MAX_DESCRIPTORS: u32 = 512;
 
-/// One channel adapter with one active port. Cloning is cheap: clones share what neither has changed.
+/// One channel adapter with one port. Cloning is cheap: clones share what neither has changed.
 #[derive(Clone, Debug, Hash)]
 pub struct Adapter {
     kind: DeviceKind,
     guid: u64,
-    pub(super) port: Rc<Port>,
-    pub(super) contexts: Table<ContextId, Context>,
-    pub(super) pds: Table<PdId, Pd>,
-    pub(super) mrs: Table<MrId, Mr>,
-    pub(super) cqs: Table<CqId, Cq>,
-    pub(super) qps: Table<QpId, Qp>,
+    pub(crate) port: Rc<Port>,
+    pub(crate) contexts: Table<ContextId, Context>,
+    pub(crate) pds: Table<PdId, Pd>,
+    pub(crate) mrs: Table<MrId, Mr>,
+    pub(crate) cqs: Table<CqId, Cq>,
+    pub(crate) qps: Table<QpId, Qp>,
+    pub(crate) srqs: Table<SrqId, Srq>,
+    pub(crate) ahs: Table<AhId, Ah>,
+    pub(crate) channels: Table<ChannelId, Channel>,
+    pub(crate) agenda: Agenda,
 }
 
 #[derive(Clone, Debug, Default, Hash)]
-pub(super) struct Context {
-    pub(super) pds: BTreeSet<PdId>,
-    pub(super) cqs: BTreeSet<CqId>,
+pub(crate) struct Context {
+    pub(crate) pds: BTreeSet<PdId>,
+    pub(crate) cqs: BTreeSet<CqId>,
+    pub(crate) channels: BTreeSet<ChannelId>,
+    pub(crate) events: VecDeque<AsyncEvent>,
 }
 
 #[derive(Clone, Debug, Hash)]
-pub(super) struct Pd {
-    pub(super) context: ContextId,
-    pub(super) users: BTreeSet<Object>,
+pub(crate) struct Pd {
+    pub(crate) context: ContextId,
+    pub(crate) users: BTreeSet<Object>,
 }
 
 impl Adapter {
@@ -56,7 +63,7 @@ impl Adapter {
         let guid = GUID_BASE | u64::from(host) << 8;
         let port = match link {
             LinkLayer::InfiniBand => Port::infiniband(kind.limits(), guid, host.into()),
-            LinkLayer::Roce => Port::roce(kind.limits(), guid, Ipv4Addr::new(192, 0, 2, host)),
+            LinkLayer::Roce => Port::roce(kind.limits(), Ipv4Addr::new(192, 0, 2, host)),
         };
         Adapter {
             kind,
@@ -67,6 +74,10 @@ impl Adapter {
             mrs: Table::starting_at(1),
             cqs: Table::starting_at(1),
             qps: Table::starting_at(FIRST_QP_NUMBER),
+            srqs: Table::starting_at(1),
+            ahs: Table::starting_at(1),
+            channels: Table::starting_at(1),
+            agenda: Agenda::default(),
         }
     }
 
@@ -93,7 +104,7 @@ impl Adapter {
     }
 
     pub fn open_device(&mut self) -> Result<ContextId, Refusal> {
-        self.contexts.insert(MAX_CONTEXTS, |_| Context::default())
+        self.contexts.insert(MAX_DESCRIPTORS, |_| Context::default())
     }
 
     /// Never busy: the kernel destroys whatever the program left in the context. Returns those objects.
@@ -106,6 +117,11 @@ impl Adapter {
                     self.mrs.remove(mr)?;
                 } else if let Some(qp) = user.id() {
                     self.qps.remove(qp)?;
+                    self.agenda.forget(qp);
+                } else if let Some(srq) = user.id() {
+                    self.srqs.remove(srq)?;
+                } else if let Some(ah) = user.id() {
+                    self.ahs.remove(ah)?;
                 }
                 left.push(user);
             }
@@ -114,6 +130,10 @@ impl Adapter {
         for &cq in &closed.cqs {
             self.cqs.remove(cq)?;
             left.push(cq.into());
+        }
+        for &channel in &closed.channels {
+            self.channels.remove(channel)?;
+            left.push(channel.into());
         }
         Ok(left)
     }
@@ -125,7 +145,7 @@ impl Adapter {
         Ok(pd)
     }
 
-    /// Busy while any MR or QP is in the domain.
+    /// Busy while any MR, QP, SRQ or AH is in the domain.
     pub fn dealloc_pd(&mut self, pd: PdId) -> Result<(), Refusal> {
         unused(pd, &self.pds.get(pd)?.users)?;
         let context = self.pds.remove(pd)?.context;
@@ -139,30 +159,24 @@ impl Adapter {
     }
 
     /// Every live object, parents before their children.
-    pub fn objects(&self) -> Vec<ObjectSummary> {
-        let mut objects = Vec::new();
-        for (id, _) in self.contexts.iter() {
-            objects.push(ObjectSummary::new(
-                id,
-                None,
-                format!("{} on {}", self.limits().name, self.link_layer()),
-            ));
-        }
-        for (id, pd) in self.pds.iter() {
-            let detail = match pd.users.len() {
-                0 => "empty".to_owned(),
-                1 => "holds 1 object".to_owned(),
-                count => format!("holds {count} objects"),
-            };
-            objects.push(ObjectSummary::new(id, Some(pd.context.into()), detail));
-        }
-        objects
-            .extend(self.mrs.iter().map(|(id, mr)| ObjectSummary::new(id, Some(mr.pd.into()), mr.detail())));
-        objects.extend(
-            self.cqs.iter().map(|(id, cq)| ObjectSummary::new(id, Some(cq.context.into()), cq.detail())),
-        );
-        objects
-            .extend(self.qps.iter().map(|(id, qp)| ObjectSummary::new(id, Some(qp.pd.into()), qp.detail())));
-        objects
+    pub fn objects(&self) -> Vec<Object> {
+        let parents = self.contexts.objects().chain(self.pds.objects()).chain(self.channels.objects());
+        let queues = self.cqs.objects().chain(self.srqs.objects()).chain(self.qps.objects());
+        parents.chain(self.mrs.objects()).chain(self.ahs.objects()).chain(queues).collect()
+    }
+
+    /// Programs the start of the P_Key table, as a subnet manager does. Keys past its end are left out.
+    pub fn set_pkeys(&mut self, pkeys: &[u16]) {
+        let port = Rc::make_mut(&mut self.port);
+        port.pkeys = pkeys.iter().copied().take(port.pkey_tbl_len.into()).collect();
+    }
+
+    /// Tells every context that the link has come up or gone down.
+    pub(crate) fn set_link(&mut self, is_up: bool) {
+        Rc::make_mut(&mut self.port).is_active = is_up;
+        let event_type = if is_up { EventType::PortActive } else { EventType::PortError };
+        let event = AsyncEvent { event_type, element: None };
+        self.contexts.values_mut().for_each(|context| context.events.push_back(event));
+        self.agenda.record(Activity::Raised(event));
     }
 }

@@ -3,7 +3,7 @@
 use std::fmt;
 
 use super::refusal::write_flags;
-use super::{Access, Gid, Mtu, QpState};
+use super::{Access, Gid, LinkLayer, Mtu, QpState};
 
 bitflags::bitflags! {
     /// `enum ibv_qp_attr_mask`.
@@ -60,6 +60,16 @@ pub struct AddressVector {
     pub src_path_bits: u8,
     pub static_rate: u8,
     pub port_num: u8,
+}
+
+impl AddressVector {
+    /// "LID 2", or on RoCE the GID.
+    pub(crate) fn destination_text(&self, link: LinkLayer) -> String {
+        match link {
+            LinkLayer::InfiniBand => format!("LID {}", self.dlid),
+            LinkLayer::Roce => self.grh.unwrap_or_default().dgid.to_string(),
+        }
+    }
 }
 
 /// The `alt_` fields of `struct ibv_qp_attr`.

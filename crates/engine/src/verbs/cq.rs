@@ -1,9 +1,19 @@
 //! Completion queues.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, VecDeque};
 
 use super::refusal::{fits, unused, within};
-use super::{Adapter, ContextId, CqId, Object, Refusal};
+use super::{Adapter, ChannelId, Completion, ContextId, CqId, Object, Refusal};
+
+/// Which completion raises a CQ's next event. A wider request is never narrowed by a later one.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) enum Armed {
+    #[default]
+    No,
+    /// A solicited receive, or any failure.
+    Solicited,
+    Any,
+}
 
 /// A completion queue. Its size is only a number, so a huge one costs nothing.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -12,41 +22,87 @@ pub struct Cq {
     pub context: ContextId,
     /// The entries granted: at least those asked for.
     pub cqe: u32,
+    pub channel: Option<ChannelId>,
+    pub(crate) entries: VecDeque<Completion>,
+    pub(crate) armed: Armed,
+    /// Once it has overflowed, it takes no more completions.
+    pub(crate) overran: bool,
     pub(super) users: BTreeSet<Object>,
 }
 
-impl Cq {
-    pub(super) fn detail(&self) -> String {
-        match self.cqe {
-            1 => "1 entry".to_owned(),
-            cqe => format!("{cqe} entries"),
-        }
-    }
-}
-
 impl Adapter {
-    pub fn create_cq(&mut self, context: ContextId, cqe: i32, comp_vector: i32) -> Result<CqId, Refusal> {
+    pub fn create_cq(
+        &mut self,
+        context: ContextId,
+        cqe: i32,
+        channel: Option<ChannelId>,
+        comp_vector: i32,
+    ) -> Result<CqId, Refusal> {
         let limits = self.limits();
-        fits(self.kind(), "cqe", cqe.max(0).unsigned_abs(), limits.max_cqe)?;
-        within("cqe", cqe, 1, limits.max_cqe)?;
+        let cqe = self.ring_for(cqe)?;
         within("comp_vector", comp_vector, 0, limits.num_comp_vectors - 1)?;
-        // The ring is a power of two, and one slot stays empty.
-        let cqe = (cqe.unsigned_abs() + 1).next_power_of_two() - 1;
+        if let Some(channel) = channel
+            && self.channels.get(channel)?.context != context
+        {
+            return Err(Refusal::OtherContext(channel.into(), context.into()));
+        }
         let owner = self.contexts.get_mut(context)?;
-        let cq = self.cqs.insert(limits.max_cq, |_| Cq { context, cqe, users: BTreeSet::new() })?;
+        let (entries, armed, users) = Default::default();
+        let cq = Cq { context, cqe, channel, entries, armed, overran: false, users };
+        let cq = self.cqs.insert(limits.max_cq, |_| cq)?;
         owner.cqs.insert(cq);
+        if let Some(channel) = channel {
+            self.channels.get_mut(channel)?.users.insert(cq.into());
+        }
         Ok(cq)
+    }
+
+    /// The ring is a power of two, and one slot stays empty.
+    fn ring_for(&self, cqe: i32) -> Result<u32, Refusal> {
+        let largest = self.limits().max_cqe;
+        fits(self.kind(), "cqe", cqe.max(0).unsigned_abs(), largest)?;
+        within("cqe", cqe, 1, largest)?;
+        Ok((cqe.unsigned_abs() + 1).next_power_of_two() - 1)
     }
 
     pub fn cq(&self, cq: CqId) -> Result<&Cq, Refusal> {
         self.cqs.get(cq)
     }
 
-    /// Busy while any QP reports to it.
+    /// Keeps the completions that are waiting, so it cannot shrink below them.
+    pub fn resize_cq(&mut self, cq: CqId, cqe: i32) -> Result<(), Refusal> {
+        let granted = self.ring_for(cqe)?;
+        within("cqe", cqe, self.cqs.get(cq)?.entries.len() as i64, self.limits().max_cqe)?;
+        self.cqs.get_mut(cq)?.cqe = granted;
+        Ok(())
+    }
+
+    /// Takes the oldest completion. Only this frees slots in a send queue.
+    pub fn poll_cq(&mut self, cq: CqId) -> Result<Option<Completion>, Refusal> {
+        let completion = self.cqs.get_mut(cq)?.entries.pop_front();
+        if let Some(completion) = completion.as_ref().filter(|completion| completion.frees > 0) {
+            self.qps.get_mut(completion.qp)?.requester.occupied -= completion.frees;
+        }
+        Ok(completion)
+    }
+
+    /// Asks for one event, for the next completion to arrive. Those already waiting raise none.
+    pub fn req_notify_cq(&mut self, cq: CqId, solicited_only: bool) -> Result<(), Refusal> {
+        let armed = &mut self.cqs.get_mut(cq)?.armed;
+        *armed = (*armed).max(if solicited_only { Armed::Solicited } else { Armed::Any });
+        Ok(())
+    }
+
+    /// Busy while any QP reports to it. Its unread events go with it.
     pub fn destroy_cq(&mut self, cq: CqId) -> Result<(), Refusal> {
         unused(cq, &self.cqs.get(cq)?.users)?;
-        let context = self.cqs.remove(cq)?.context;
-        self.contexts.get_mut(context)?.cqs.remove(&cq);
-        Ok(())
+        let destroyed = self.cqs.remove(cq)?;
+        self.contexts.get_mut(destroyed.context)?.cqs.remove(&cq);
+        if let Some(channel) = destroyed.channel {
+            let channel = self.channels.get_mut(channel)?;
+            channel.users.remove(&cq.into());
+            channel.events.retain(|&other| other != cq);
+        }
+        self.forget_async_events(destroyed.context, cq.into())
     }
 }

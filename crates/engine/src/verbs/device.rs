@@ -19,16 +19,6 @@ pub enum DeviceKind {
     Mthca,
 }
 
-/// What carries the packets.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub enum LinkLayer {
-    #[default]
-    #[serde(alias = "ib")]
-    InfiniBand,
-    Roce,
-}
-
 /// A device's identity and limits. Most fields are those of `struct ibv_device_attr`.
 #[derive(Debug, PartialEq, Eq)]
 #[non_exhaustive]
@@ -136,32 +126,11 @@ impl FromStr for DeviceKind {
     }
 }
 
-impl FromStr for LinkLayer {
-    type Err = String;
-
-    fn from_str(text: &str) -> Result<Self, String> {
-        match text.to_ascii_lowercase().as_str() {
-            "ib" | "infiniband" => Ok(LinkLayer::InfiniBand),
-            "roce" => Ok(LinkLayer::Roce),
-            _ => Err(format!("there is no link layer \"{text}\"; choose ib or roce")),
-        }
-    }
-}
-
 impl fmt::Display for DeviceKind {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.pad(match self {
             DeviceKind::Mlx5 => "mlx5",
             DeviceKind::Mthca => "mthca",
-        })
-    }
-}
-
-impl fmt::Display for LinkLayer {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(match self {
-            LinkLayer::InfiniBand => "InfiniBand",
-            LinkLayer::Roce => "RoCE",
         })
     }
 }

@@ -1,13 +1,15 @@
 //! `modify_qp`: the mask is checked, then the values, and only then does anything change.
 
 use super::refusal::{fits, within};
-use super::{Adapter, AddressVector, LinkLayer, QpAttr, QpId, QpMask, QpState, Refusal, Transition};
+use super::{
+    Adapter, AddressVector, Gid, GidType, LinkLayer, QpAttr, QpId, QpMask, QpState, Refusal, Transition,
+};
+use crate::wire::BITS_24;
 
 const LARGEST_TIMEOUT: u8 = 31;
-const BITS_24: u32 = 0xff_ffff;
 
 /// What C calls the fields of a path that can be refused.
-struct PathNames {
+pub(super) struct PathNames {
     port_num: &'static str,
     is_global: &'static str,
     sgid_index: &'static str,
@@ -23,6 +25,8 @@ const ALTERNATE: PathNames = PathNames {
     is_global: "alt_ah_attr.is_global",
     sgid_index: "alt_ah_attr.grh.sgid_index",
 };
+pub(super) const OF_ADDRESS_HANDLE: PathNames =
+    PathNames { port_num: "port_num", is_global: "is_global", sgid_index: "grh.sgid_index" };
 
 impl Adapter {
     /// Sets the attributes that `mask` names. Without `STATE`, the move is from the present state to itself.
@@ -45,7 +49,7 @@ impl Adapter {
         for bit in mask {
             store(held, attr, bit);
         }
-        Ok(())
+        self.work_on(qp, |turn| turn.was_moved(from))
     }
 
     /// Whether the QP can be moved to `to` with exactly these attributes, whatever their values.
@@ -93,7 +97,7 @@ impl Adapter {
     }
 
     /// Only the local end is checked: a wrong destination shows when packets go unanswered.
-    fn check_path(&self, path: &AddressVector, names: &PathNames) -> Result<(), Refusal> {
+    pub(super) fn check_path(&self, path: &AddressVector, names: &PathNames) -> Result<(), Refusal> {
         within(names.port_num, path.port_num, 1, Self::PORT_COUNT)?;
         let gids = &self.port.gids;
         match path.grh {
@@ -103,8 +107,16 @@ impl Adapter {
             Some(grh) if usize::from(grh.sgid_index) >= gids.len() => Err(Refusal::NoSuchGid {
                 field: names.sgid_index,
                 index: grh.sgid_index.into(),
+                is_in_table: u16::from(grh.sgid_index) < self.port.gid_tbl_len,
                 gids: gids.clone(),
             }),
+            Some(grh) if self.link_layer() == LinkLayer::Roce => {
+                let own = gids[usize::from(grh.sgid_index)];
+                let is_other_family =
+                    own.gid_type == GidType::RoceV2 && own.gid.ipv4().is_some() != grh.dgid.ipv4().is_some();
+                let is_unusable = grh.dgid == Gid::default() || is_other_family;
+                if is_unusable { Err(Refusal::UnusableGid { dgid: grh.dgid, own }) } else { Ok(()) }
+            }
             _ => Ok(()),
         }
     }

@@ -79,9 +79,10 @@ pub struct Mr {
     pub rkey: u32,
 }
 
-impl Mr {
-    pub(super) fn detail(&self) -> String {
-        format!("{} bytes at {:#x}, key {:#x}", self.region.length, self.region.address, self.lkey)
+impl MrId {
+    /// The only region that could have this key.
+    pub(crate) fn of_key(key: u32) -> MrId {
+        MrId(key >> 8)
     }
 }
 

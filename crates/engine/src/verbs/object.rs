@@ -9,7 +9,7 @@ macro_rules! ids {
         $(
             $(#[$doc])*
             #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
-            pub struct $id(pub(super) u32);
+            pub struct $id(pub(crate) u32);
 
             impl $id {
                 pub fn number(self) -> u32 {
@@ -66,6 +66,12 @@ ids! {
     CqId => Cq, "CQ";
     /// A queue pair. Its number is the QP number that peers address.
     QpId => Qp, "QP";
+    /// A shared receive queue.
+    SrqId => Srq, "SRQ";
+    /// An address handle.
+    AhId => Ah, "AH";
+    /// A completion channel.
+    ChannelId => Channel, "channel";
 }
 
 /// What the typed ids have in common.
@@ -95,25 +101,5 @@ impl fmt::Display for Object {
             ObjectKind::Qp => write!(f, "QP {:#x}", self.number),
             kind => write!(f, "{kind} {}", self.number),
         }
-    }
-}
-
-/// A live object as plain data, for pictures and leak reports.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[non_exhaustive]
-pub struct ObjectSummary {
-    pub id: Object,
-    pub kind: ObjectKind,
-    pub label: String,
-    /// One line about its size and state.
-    pub detail: String,
-    /// The context of a PD or CQ; the PD of an MR or QP.
-    pub parent: Option<Object>,
-}
-
-impl ObjectSummary {
-    pub(super) fn new(id: impl Into<Object>, parent: Option<Object>, detail: String) -> Self {
-        let id = id.into();
-        ObjectSummary { id, kind: id.kind, label: id.to_string(), detail, parent }
     }
 }

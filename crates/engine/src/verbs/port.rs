@@ -1,12 +1,12 @@
 //! A port with its addresses and its GID and P_Key tables.
 
 use std::fmt;
-use std::net::{Ipv4Addr, Ipv6Addr};
+use std::net::Ipv4Addr;
 
 use super::refusal::within;
-use super::{Limits, LinkLayer, Refusal};
+use super::{AddressVector, Gid, Limits, LinkLayer, QpId, Refusal};
+use crate::wire::{Grh, Route};
 
-const LINK_LOCAL_PREFIX: u128 = 0xfe80 << 112;
 const DEFAULT_PKEY: u16 = 0xffff;
 const ROCE_GID_TABLE_LENGTH: u16 = 255;
 
@@ -28,16 +28,6 @@ impl Mtu {
 
     pub fn bytes(self) -> u32 {
         128 << self as u32
-    }
-}
-
-/// A 128-bit global address, in network byte order.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct Gid(pub [u8; 16]);
-
-impl fmt::Display for Gid {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        Ipv6Addr::from(self.0).fmt(f)
     }
 }
 
@@ -65,11 +55,13 @@ impl fmt::Display for GidEntry {
     }
 }
 
-/// An active port. The fields are those of `struct ibv_port_attr`.
+/// An adapter's port. The fields are those of `struct ibv_port_attr`.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub struct Port {
     pub link_layer: LinkLayer,
+    /// False while its link is cut.
+    pub is_active: bool,
     /// Zero on RoCE, which has no LIDs.
     pub lid: u16,
     pub sm_lid: u16,
@@ -81,6 +73,10 @@ pub struct Port {
     pub gids: Vec<GidEntry>,
     /// The start of the P_Key table; the rest is zero.
     pub pkeys: Vec<u16>,
+    /// Packets dropped for their P_Key.
+    pub bad_pkey_cntr: u16,
+    /// Datagrams dropped for their Q_Key.
+    pub qkey_viol_cntr: u16,
 }
 
 impl Port {
@@ -93,13 +89,16 @@ impl Port {
             active_mtu: limits.max_mtu,
             gid_tbl_len: limits.max_gids,
             pkey_tbl_len: limits.max_pkeys,
-            gids: vec![GidEntry { gid: link_local(guid), gid_type: GidType::InfiniBand }],
+            gids: vec![GidEntry { gid: Gid::link_local(guid), gid_type: GidType::InfiniBand }],
             pkeys: vec![DEFAULT_PKEY],
+            is_active: true,
+            bad_pkey_cntr: 0,
+            qkey_viol_cntr: 0,
         }
     }
 
     /// As on Linux, each address of the interface has an entry for each version of RoCE.
-    pub(super) fn roce(limits: &Limits, guid: u64, address: Ipv4Addr) -> Port {
+    pub(super) fn roce(limits: &Limits, address: Ipv4Addr) -> Port {
         let entries = |gid| [GidType::RoceV1, GidType::RoceV2].map(|gid_type| GidEntry { gid, gid_type });
         Port {
             link_layer: LinkLayer::Roce,
@@ -110,8 +109,11 @@ impl Port {
             active_mtu: Mtu::Bytes1024,
             gid_tbl_len: ROCE_GID_TABLE_LENGTH,
             pkey_tbl_len: 1,
-            gids: [link_local(guid), Gid(address.to_ipv6_mapped().octets())].map(entries).concat(),
+            gids: [Gid::of_mac(Gid::of_ipv4(address).mac()), Gid::of_ipv4(address)].map(entries).concat(),
             pkeys: vec![DEFAULT_PKEY],
+            is_active: true,
+            bad_pkey_cntr: 0,
+            qkey_viol_cntr: 0,
         }
     }
 
@@ -121,13 +123,48 @@ impl Port {
         Ok(self.gids.get(index as usize).copied())
     }
 
+    /// The headers of a packet that `qp` sends along `path`.
+    pub(crate) fn route(&self, path: &AddressVector, qp: QpId) -> Route {
+        /// RoCE v2 varies the UDP source port by QP, so that switches can spread the flows.
+        const DYNAMIC_PORTS: u16 = 0xc000;
+        let given = path.grh.unwrap_or_default();
+        let own = self.gids.get(usize::from(given.sgid_index));
+        let grh = Grh {
+            source: own.map(|entry| entry.gid).unwrap_or_default(),
+            destination: given.dgid,
+            traffic_class: given.traffic_class,
+            flow_label: given.flow_label,
+            hop_limit: given.hop_limit,
+        };
+        match (self.link_layer, own.map(|entry| entry.gid_type)) {
+            (LinkLayer::InfiniBand, _) => Route::InfiniBand {
+                source: self.lid,
+                destination: path.dlid,
+                service_level: path.sl & 15,
+                global: path.grh.map(|_| grh),
+            },
+            (LinkLayer::Roce, Some(GidType::RoceV1)) => Route::RoceV1(grh),
+            (LinkLayer::Roce, _) => {
+                Route::RoceV2 { ip: grh, source_port: DYNAMIC_PORTS | qp.number() as u16 }
+            }
+        }
+    }
+
+    /// Whether the fabric brings a packet with this route here.
+    pub(crate) fn is_destination_of(&self, route: &Route) -> bool {
+        match route {
+            Route::InfiniBand { destination, .. } => self.lid == *destination,
+            Route::RoceV1(grh) | Route::RoceV2 { ip: grh, .. } => self.has_gid(grh.destination),
+        }
+    }
+
+    pub(crate) fn has_gid(&self, gid: Gid) -> bool {
+        self.gids.iter().any(|entry| entry.gid == gid)
+    }
+
     /// The key at `index` of the P_Key table; zero if that slot is empty.
     pub fn query_pkey(&self, index: i64) -> Result<u16, Refusal> {
         within("the P_Key index", index, 0, self.pkey_tbl_len - 1)?;
         Ok(self.pkeys.get(index as usize).copied().unwrap_or(0))
     }
-}
-
-fn link_local(guid: u64) -> Gid {
-    Gid((LINK_LOCAL_PREFIX | u128::from(guid)).to_be_bytes())
 }

@@ -2,7 +2,9 @@
 
 use std::fmt;
 
-use super::{Adapter, CqId, PdId, QpAttr, QpCaps, QpId, Refusal};
+use super::{Adapter, CqId, Object, PdId, QpAttr, QpCaps, QpId, Refusal, SrqId};
+use crate::transport::{Requester, Responder};
+use crate::wire::Service;
 
 /// The transport service. The numbers are those of `enum ibv_qp_type`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -22,15 +24,19 @@ impl QpType {
     pub fn from_code(code: u32) -> Option<QpType> {
         QpType::ALL.into_iter().find(|&qp_type| qp_type as u32 == code)
     }
+
+    pub(crate) fn service(self) -> Service {
+        match self {
+            QpType::Rc => Service::Rc,
+            QpType::Uc => Service::Uc,
+            QpType::Ud => Service::Ud,
+        }
+    }
 }
 
 impl fmt::Display for QpType {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(match self {
-            QpType::Rc => "RC",
-            QpType::Uc => "UC",
-            QpType::Ud => "UD",
-        })
+        f.pad(self.service().name())
     }
 }
 
@@ -73,6 +79,8 @@ pub struct QpInit {
     pub qp_type: QpType,
     pub send_cq: CqId,
     pub recv_cq: CqId,
+    /// With one, the QP has no receive queue of its own.
+    pub srq: Option<SrqId>,
     pub cap: QpCaps,
     pub sq_sig_all: bool,
 }
@@ -80,7 +88,15 @@ pub struct QpInit {
 impl QpInit {
     /// Both queues report to `cq`, and sends complete only when signaled.
     pub fn new(qp_type: QpType, cq: CqId, cap: QpCaps) -> QpInit {
-        QpInit { qp_type, send_cq: cq, recv_cq: cq, cap, sq_sig_all: false }
+        QpInit { qp_type, send_cq: cq, recv_cq: cq, srq: None, cap, sq_sig_all: false }
+    }
+
+    /// With an SRQ, the receive capacities are ignored.
+    fn cap_to_grant(&self) -> QpCaps {
+        match self.srq {
+            Some(_) => QpCaps { max_recv_wr: 0, max_recv_sge: 0, ..self.cap },
+            None => self.cap,
+        }
     }
 }
 
@@ -93,23 +109,13 @@ pub struct Qp {
     pub init: QpInit,
     /// Its state, and all that `modify_qp` has set since it was last in RESET.
     pub attr: QpAttr,
+    pub(crate) requester: Requester,
+    pub(crate) responder: Responder,
 }
 
 impl Qp {
     pub fn state(&self) -> QpState {
         self.attr.qp_state
-    }
-
-    pub(super) fn detail(&self) -> String {
-        let cap = self.init.cap;
-        format!(
-            "{}, {}, {} send and {} receive slots, {} inline bytes",
-            self.init.qp_type,
-            self.state(),
-            cap.max_send_wr,
-            cap.max_recv_wr,
-            cap.max_inline_data
-        )
     }
 }
 
@@ -123,9 +129,23 @@ impl Adapter {
                 return Err(Refusal::OtherContext(cq.into(), pd.into()));
             }
         }
-        let init = QpInit { cap: self.kind().grant(init.qp_type, init.cap)?, ..init };
-        let qp = self.qps.insert(self.limits().max_qp, |_| Qp { pd, init, attr: QpAttr::default() })?;
+        let mut cap = self.kind().grant(init.qp_type, init.cap_to_grant())?;
+        if let Some(srq) = init.srq {
+            if self.context_of(self.srqs.get(srq)?.pd)? != context {
+                return Err(Refusal::OtherContext(srq.into(), pd.into()));
+            }
+            if init.qp_type == QpType::Uc {
+                return Err(Refusal::NotOnQpType { operation: "an SRQ", qp_type: init.qp_type });
+            }
+            (cap.max_recv_wr, cap.max_recv_sge) = (0, 0);
+        }
+        let (attr, requester, responder) = Default::default();
+        let qp = Qp { pd, init: QpInit { cap, ..init }, attr, requester, responder };
+        let qp = self.qps.insert(self.limits().max_qp, |_| qp)?;
         self.pds.get_mut(pd)?.users.insert(qp.into());
+        if let Some(srq) = init.srq {
+            self.srqs.get_mut(srq)?.users.insert(qp.into());
+        }
         for cq in cqs {
             self.cqs.get_mut(cq)?.users.insert(qp.into());
         }
@@ -136,13 +156,17 @@ impl Adapter {
         self.qps.get(qp)
     }
 
-    /// Works in any state.
+    /// Works in any state. Unfinished requests vanish without completions.
     pub fn destroy_qp(&mut self, qp: QpId) -> Result<(), Refusal> {
-        let destroyed = self.qps.remove(qp)?;
-        self.pds.get_mut(destroyed.pd)?.users.remove(&qp.into());
+        self.work_on(qp, |turn| turn.reset())?;
+        let (destroyed, object) = (self.qps.remove(qp)?, Object::from(qp));
+        self.pds.get_mut(destroyed.pd)?.users.remove(&object);
         for cq in [destroyed.init.send_cq, destroyed.init.recv_cq] {
-            self.cqs.get_mut(cq)?.users.remove(&qp.into());
+            self.cqs.get_mut(cq)?.users.remove(&object);
         }
-        Ok(())
+        if let Some(srq) = destroyed.init.srq {
+            self.srqs.get_mut(srq)?.users.remove(&object);
+        }
+        self.forget_async_events(self.context_of(destroyed.pd)?, object)
     }
 }

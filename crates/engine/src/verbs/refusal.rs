@@ -3,11 +3,12 @@
 use std::collections::BTreeSet;
 use std::fmt;
 
-use super::{Access, DeviceKind, GidEntry, Mtu, Object, ObjectKind, QpMask, QpState, QpType, Transition};
-
-const ENOMEM: i32 = 12;
-const EBUSY: i32 = 16;
-const EINVAL: i32 = 22;
+use super::{
+    Access, DeviceKind, Gid, GidEntry, Mtu, Object, ObjectKind, QpId, QpMask, QpState, QpType, SrqId,
+    Transition,
+};
+use crate::errno::{EBUSY, EINVAL, ENODATA, ENOMEM};
+use crate::words::{listed, plural};
 
 /// How many of an object's users a refusal names.
 const USERS_NAMED: usize = 4;
@@ -82,7 +83,56 @@ pub enum Refusal {
     NoSuchGid {
         field: &'static str,
         index: u32,
+        is_in_table: bool,
         gids: Vec<GidEntry>,
+    },
+    /// On RoCE, the peer's GID is zero, or is not of the same IP version as the port's own.
+    UnusableGid {
+        dgid: Gid,
+        own: GidEntry,
+    },
+    /// The bytes given as a datagram's header are not one that was addressed to this port.
+    NotAGrh,
+    /// The QP has not reached the state from which it takes such requests.
+    TooEarly {
+        qp: QpId,
+        state: QpState,
+        needed: QpState,
+    },
+    /// Every slot is held: by a request in progress, by one that waits for its own or a later completion
+    /// to be polled, or by an unsignaled one that no completion follows yet.
+    SendQueueFull {
+        qp: QpId,
+        unfinished: u32,
+        unpolled: u32,
+        unsignaled: u32,
+    },
+    ReceiveQueueFull {
+        queue: Object,
+        slots: u32,
+    },
+    TooManySendSges {
+        given: u64,
+        most: u32,
+    },
+    TooManyReceiveSges {
+        given: u64,
+        most: u32,
+    },
+    InlineTooLong {
+        length: u64,
+        most: u32,
+    },
+    CannotBeInline(&'static str),
+    /// The buffer for an atomic's result has this many bytes.
+    AtomicTooShort(u64),
+    NotOnQpType {
+        operation: &'static str,
+        qp_type: QpType,
+    },
+    UsesSrq {
+        qp: QpId,
+        srq: SrqId,
     },
 }
 
@@ -90,8 +140,13 @@ impl Refusal {
     /// The Linux error number.
     pub fn errno(&self) -> i32 {
         match self {
-            Refusal::Exhausted { .. } => ENOMEM,
+            Refusal::Exhausted { .. }
+            | Refusal::SendQueueFull { .. }
+            | Refusal::ReceiveQueueFull { .. }
+            | Refusal::TooManySendSges { .. }
+            | Refusal::InlineTooLong { .. } => ENOMEM,
             Refusal::Busy { .. } => EBUSY,
+            Refusal::NoSuchGid { is_in_table: true, .. } => ENODATA,
             _ => EINVAL,
         }
     }
@@ -148,8 +203,8 @@ impl fmt::Display for Refusal {
             }
             Refusal::Busy { object, users, count } => {
                 let others = (*count > users.len()).then(|| format!("{} more", count - users.len()));
-                let users = users.iter().map(Object::to_string).chain(others).collect();
-                write!(f, "{object} is still used by {}", list(users, "and"))
+                let users = users.iter().map(Object::to_string).chain(others);
+                write!(f, "{object} is still used by {}", listed(users, "and"))
             }
             Refusal::NoSuchObject(object) => write!(f, "there is no {object}"),
             Refusal::OtherContext(one, other) => write!(f, "{one} and {other} belong to different contexts"),
@@ -171,8 +226,8 @@ impl fmt::Display for Refusal {
                 )
             }
             Refusal::NoTransition { from, to } => {
-                let targets = Transition::targets(*from).map(|state| state.to_string()).collect();
-                write!(f, "a QP cannot go from {from} to {to}, only to {}", list(targets, "or"))
+                let targets = Transition::targets(*from).map(|state| state.to_string());
+                write!(f, "a QP cannot go from {from} to {to}, only to {}", listed(targets, "or"))
             }
             Refusal::WrongMask { qp_type, from, to, missing, extra } => {
                 write!(f, "to take this {qp_type} QP from {from} to {to}, attr_mask ")?;
@@ -202,22 +257,64 @@ impl fmt::Display for Refusal {
                     gid_table(gids)
                 )
             }
-            Refusal::NoSuchGid { field, index, gids } => {
+            Refusal::NoSuchGid { field, index, gids, .. } => {
                 write!(f, "{field} is {index}, where the port has no GID; {}", gid_table(gids))
+            }
+            Refusal::UnusableGid { dgid, .. } if *dgid == Gid::default() => {
+                write!(f, "grh.dgid is all zeros, but it must be the peer's GID")
+            }
+            Refusal::UnusableGid { dgid, own } => {
+                write!(
+                    f,
+                    "grh.dgid is {dgid} and grh.sgid_index selects {own}, but both must be IPv4 or both IPv6"
+                )
+            }
+            Refusal::NotAGrh => {
+                write!(f, "grh does not hold the header of a datagram that came to this port")
+            }
+            Refusal::TooEarly { qp, state, needed } => {
+                write!(f, "{qp} is in {state}, and takes such requests only from {needed} on")
+            }
+            Refusal::SendQueueFull { qp, unfinished, unpolled, unsignaled } => {
+                let holders = [
+                    (unfinished, "by requests in progress"),
+                    (unpolled, "until a waiting completion is polled"),
+                    (unsignaled, "by finished unsignaled requests, until a later signaled one is polled"),
+                ];
+                let held = holders.iter().filter(|(count, _)| **count > 0);
+                match listed(held.map(|(count, why)| format!("{count} {why}")), "and").as_str() {
+                    "" => write!(f, "{qp} has no send slots: cap.max_send_wr is 0"),
+                    held => write!(f, "every send slot of {qp} is held: {held}"),
+                }
+            }
+            Refusal::ReceiveQueueFull { queue, slots } => {
+                write!(f, "{queue} has room for {}, and is full", plural((*slots).into(), "receive"))
+            }
+            Refusal::TooManySendSges { given, most } | Refusal::TooManyReceiveSges { given, most } => {
+                write!(f, "num_sge is {}, but the queue was made for at most {most}", *given as i32)
+            }
+            Refusal::InlineTooLong { length, most } => {
+                write!(
+                    f,
+                    "the request has {} inline, but cap.max_inline_data is {most}",
+                    plural(*length, "byte")
+                )
+            }
+            Refusal::CannotBeInline(operation) => write!(f, "a {operation} has no data to send inline"),
+            Refusal::AtomicTooShort(length) => {
+                write!(f, "an atomic returns 8 bytes, but its buffer has {length}")
+            }
+            Refusal::NotOnQpType { operation, qp_type } => write!(f, "a {qp_type} QP cannot use {operation}"),
+            Refusal::UsesSrq { qp, srq } => {
+                write!(f, "{qp} takes its receives from {srq}, so post them with ibv_post_srq_recv")
             }
         }
     }
 }
 
 fn gid_table(gids: &[GidEntry]) -> String {
-    let entries = gids.iter().enumerate().map(|(index, entry)| format!("[{index}] {entry}")).collect();
-    format!("the GID table holds {}", list(entries, "and"))
-}
-
-/// "a, b and c".
-fn list(mut items: Vec<String>, conjunction: &str) -> String {
-    let last = items.pop().unwrap_or_default();
-    if items.is_empty() { last } else { format!("{} {conjunction} {last}", items.join(", ")) }
+    let entries = gids.iter().enumerate().map(|(index, entry)| format!("[{index}] {entry}"));
+    format!("the GID table holds {}", listed(entries, "and"))
 }
 
 /// Writes a set of flags as C would: `IBV_QP_STATE | IBV_QP_PORT`.

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::marker::PhantomData;
 use std::rc::Rc;
 
-use super::{Id, Refusal};
+use super::{Id, Object, Refusal};
 
 /// QP numbers have 24 bits, and so has the part of a memory key that names its region.
 const LAST_NUMBER: u32 = 0xff_ffff;
@@ -12,7 +12,7 @@ const LAST_NUMBER: u32 = 0xff_ffff;
 /// Clones share the table and each entry until one of them changes it. Numbers are handed out in a
 /// cycle, so that a stale one is slow to name a new object.
 #[derive(Clone, Debug, Hash)]
-pub(super) struct Table<I, T> {
+pub(crate) struct Table<I, T> {
     entries: Rc<BTreeMap<u32, Rc<T>>>,
     first: u32,
     next: u32,
@@ -20,27 +20,39 @@ pub(super) struct Table<I, T> {
 }
 
 impl<I: Id, T: Clone> Table<I, T> {
-    pub(super) fn starting_at(first: u32) -> Self {
+    pub(crate) fn starting_at(first: u32) -> Self {
         Table { entries: Rc::default(), first, next: first, id: PhantomData }
     }
 
-    pub(super) fn get(&self, id: I) -> Result<&T, Refusal> {
+    pub(crate) fn get(&self, id: I) -> Result<&T, Refusal> {
         let object = id.into();
         self.entries.get(&object.number).map(Rc::as_ref).ok_or(Refusal::NoSuchObject(object))
     }
 
-    pub(super) fn get_mut(&mut self, id: I) -> Result<&mut T, Refusal> {
+    pub(crate) fn get_mut(&mut self, id: I) -> Result<&mut T, Refusal> {
         let object = id.into();
         let entry = Rc::make_mut(&mut self.entries).get_mut(&object.number);
         entry.map(Rc::make_mut).ok_or(Refusal::NoSuchObject(object))
     }
 
-    pub(super) fn iter(&self) -> impl Iterator<Item = (I, &T)> {
+    pub(crate) fn iter(&self) -> impl Iterator<Item = (I, &T)> {
         self.entries.iter().map(|(&number, entry)| (I::from_number(number), entry.as_ref()))
     }
 
+    pub(crate) fn values_mut(&mut self) -> impl Iterator<Item = &mut T> {
+        Rc::make_mut(&mut self.entries).values_mut().map(Rc::make_mut)
+    }
+
+    pub(crate) fn objects(&self) -> impl Iterator<Item = Object> {
+        self.iter().map(|(id, _)| id.into())
+    }
+
+    pub(crate) fn len(&self) -> usize {
+        self.entries.len()
+    }
+
     /// Adds an entry unless the table already holds `limit`.
-    pub(super) fn insert(&mut self, limit: u32, entry: impl FnOnce(I) -> T) -> Result<I, Refusal> {
+    pub(crate) fn insert(&mut self, limit: u32, entry: impl FnOnce(I) -> T) -> Result<I, Refusal> {
         let limit = limit.min(LAST_NUMBER - self.first + 1);
         if self.entries.len() >= limit as usize {
             return Err(Refusal::Exhausted { kind: I::KIND, limit });
@@ -56,7 +68,7 @@ impl<I: Id, T: Clone> Table<I, T> {
         }
     }
 
-    pub(super) fn remove(&mut self, id: I) -> Result<Rc<T>, Refusal> {
+    pub(crate) fn remove(&mut self, id: I) -> Result<Rc<T>, Refusal> {
         let object = id.into();
         Rc::make_mut(&mut self.entries).remove(&object.number).ok_or(Refusal::NoSuchObject(object))
     }

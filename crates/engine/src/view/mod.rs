@@ -1,16 +1,28 @@
 //! What to draw, as plain data. Sentences mark code with backticks.
 
+mod cluster;
+mod journal;
+mod ladder;
 mod ledger;
+mod network;
 mod picture;
+mod queues;
+mod regions;
 mod scene;
 
 use cvm::Location;
 use serde::Serialize;
 
+pub use cluster::Cluster;
+pub use ladder::{Ladder, Moment, Rung};
+pub use network::{Fate, Link, Network, Node, PacketKind, PacketSummary, QpPlace};
 pub use picture::{
     Endpoint, EndpointState, Freshness, Life, ObjectNode, Picture, Reading, Reference, ReferenceState,
 };
+pub use queues::{QpView, Queue, QueueEntry, Queues, StateMove};
+pub use regions::{ByteRow, RegionView, Stretch, Usage};
 
+pub(crate) use journal::Journal;
 pub(crate) use scene::Scene;
 
 use crate::Violation;
@@ -50,6 +62,7 @@ pub struct Step {
     pub sentence: String,
     /// Further whole sentences: undefined behaviour, refusals, the parts of a long step.
     pub notes: Vec<String>,
+    pub kind: StepKind,
     /// The line that ran.
     pub location: Option<Location>,
     /// The values that the step stored, to show beside their lines.
@@ -58,6 +71,18 @@ pub struct Step {
     pub output: String,
     /// Whether the run goes wrong at this step.
     pub fails: bool,
+}
+
+/// What a step was about, so that a run can be stepped by verb or by packet.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+#[non_exhaustive]
+pub enum StepKind {
+    Line,
+    /// A call into the stack that did something or was refused.
+    Verb,
+    /// A move of the adapters or the network.
+    Packet,
 }
 
 /// An assignment that a step made.

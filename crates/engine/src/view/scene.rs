@@ -47,7 +47,7 @@ impl Scene {
     ) -> Self {
         let mut ledger = self.ledger.clone();
         for event in events.iter().filter(|event| Ledger::cares_about(event)) {
-            Rc::make_mut(&mut ledger).record(event, position, world.sources());
+            Rc::make_mut(&mut ledger).record(event, position, world.sources(0));
         }
         let watch = |(index, row): (usize, &Row)| {
             let before = self.watched.get(index);
@@ -89,7 +89,7 @@ impl Scene {
                 Widget::Bar => Picture::Bar { title, total: rows.pop()?, parts: rows },
                 Widget::RangeMap => Picture::RangeMap { title, input: spec.input.clone()? },
                 Widget::Objects => {
-                    Picture::Objects { title, nodes: self.ledger.nodes(position, world.sources()) }
+                    Picture::Objects { title, nodes: self.ledger.nodes(position, world.sources(0)) }
                 }
                 Widget::Listens => Picture::Listens { title, rows: self.ledger.rows(position) },
             })

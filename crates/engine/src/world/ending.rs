@@ -1,109 +1,207 @@
 //! Judging a run that can go no further.
 
-use cvm::{Span, ThreadId, WaitOn};
+use cvm::{Span, WaitOn};
 
-use super::{Action, World};
+use super::{Thread, World};
+use crate::aside::Site;
+use crate::os::Awaited;
+use crate::transport::Stall;
 use crate::violation::{Violation, ViolationKind};
 use crate::words::{grouped, plural};
 
+/// How long the other hosts may go on once the last has exited.
+const CLOSING_NANOSECONDS: u64 = 10_000_000_000;
+/// After this many retries with every thread stuck, the adapters are taken to retry for ever.
+const MOST_LONE_RETRIES: u32 = 2_000;
+/// The most stalled QPs that a message names.
+const STALLS_NAMED: usize = 3;
+
 impl World {
+    /// Starts hosts, and ends the run if its time has come.
     pub(super) fn conclude(&mut self) {
-        if self.violation.is_some() || self.worker_has_work() {
+        if self.violation.is_some() || self.exit_status.is_some() {
             return;
         }
-        if self.exit_status.is_none() && self.threads().any(|thread| self.machine.can_run(thread)) {
-            return;
+        while self.started < self.hosts.len() && !self.threads_of(self.started - 1).any(|t| self.can_run(t)) {
+            self.started += 1;
         }
-        if self.threads().all(|thread| self.machine.has_ended(thread)) {
-            self.exit_status.get_or_insert(0);
+        let has_exited = |host: &super::Host| host.exit_status.is_some();
+        let is_busy = self.busy_workers().next().is_some() || self.fabric.next_move().is_some();
+        let can_move = is_busy || self.threads().any(|thread| self.can_run(thread));
+        let is_stuck = !can_move
+            && (self.earliest_timers().next().is_none()
+                || self.pacing.lone_retries > MOST_LONE_RETRIES && self.sleepers().next().is_none());
+        if !self.hosts.last().is_some_and(has_exited) {
+            return self.violation = is_stuck.then(|| self.deadlock().into());
         }
-        let violation = match self.exit_status {
-            Some(status) if self.rules.editable.is_some() => {
-                self.work_not_done(status).or_else(|| self.leak())
+        // A server that is still waiting when its client has gone is no failure.
+        let waited = self.clock - *self.pacing.closing_since.get_or_insert(self.clock);
+        let all_have_exited = self.hosts.iter().all(has_exited) && self.busy_workers().next().is_none();
+        if all_have_exited || is_stuck || waited > CLOSING_NANOSECONDS {
+            let status = self
+                .hosts
+                .iter()
+                .filter_map(|host| host.exit_status)
+                .find(|&status| status != 0)
+                .unwrap_or(0);
+            self.exit_status = Some(status);
+            if self.rules.is_lesson {
+                let leak = || {
+                    (0..self.hosts.len())
+                        .filter(|&host| has_exited(&self.hosts[host]))
+                        .find_map(|host| self.leak(host))
+                };
+                self.violation = self.work_not_done(status).or_else(leak).map(Into::into);
             }
-            None if self.earliest_timers().next().is_none() => Some(self.deadlock()),
-            _ => None,
-        };
-        if let Some(violation) = violation {
-            self.fail(violation);
+        }
+    }
+
+    /// A host that polls has blocked, as far as the next one is concerned.
+    pub(super) fn start_next_host(&mut self, after: usize) {
+        self.started = self.started.max(after + 2).min(self.hosts.len());
+    }
+
+    /// The kernel destroys what a process leaves open. The last one's objects stay, to be looked at.
+    pub(super) fn exit(&mut self, host: usize, status: i32) {
+        self.hosts[host].exit_status = Some(status);
+        if self.hosts.iter().any(|host| host.exit_status.is_none()) {
+            let adapter = self.fabric.adapter_mut(host);
+            for context in adapter.contexts.iter().map(|(id, _)| id).collect::<Vec<_>>() {
+                adapter.close_device(context).ok();
+            }
         }
     }
 
     /// Where a thread stands: in a stepped file if it is in one at all, else outside the built-in headers.
-    pub fn place(&self, thread: ThreadId) -> Option<Span> {
-        let frames = self.machine.frames(thread);
-        let mut spans = frames.iter().map(|frame| frame.span);
-        let stepped = spans.clone().find(|span| self.rules.steps_in(span.file));
-        stepped.or_else(|| spans.find(|span| !self.sources().is_system(span.file)))
+    pub fn place(&self, Thread { host, id }: Thread) -> Option<Site> {
+        let spans = || self.machine(host).frame_spans(id);
+        let stepped = spans().find(|span| self.host_rules(host).steps_in(span.file));
+        let span = stepped.or_else(|| spans().find(|span| !self.sources(host).is_system(span.file)))?;
+        Some(Site { host, span })
     }
 
     /// What a thread that cannot run is waiting for: "waits for a mutex, which main holds".
-    pub fn wait_clause(&self, thread: ThreadId) -> Option<String> {
+    pub fn wait_clause(&self, thread: Thread) -> Option<String> {
+        let (host, machine) = (&self.hosts[thread.host], self.machine(thread.host));
+        if thread.host >= self.started {
+            return Some("starts once the host before it has blocked".into());
+        }
         if self.is_settling(thread) {
             return Some("waits for the worker".into());
         }
-        let wait = self.machine.waiting(thread)?;
-        let name = |other| self.name(Action::Thread(other));
+        if host.parked.contains(&thread.id) {
+            return Some("spins until something that it reads changes".into());
+        }
+        let wait = machine.waiting(thread.id)?;
+        let name = |id| self.thread_name(Thread { id, ..thread });
         let holder = |address| {
-            let word = self.machine.memory().read_uint(address, 4).ok()?;
-            self.threads().find(|other| u64::from(other.0) + 1 == word)
+            let word = machine.memory().read_uint(address, 4).ok()?;
+            self.threads_of(thread.host).map(|other| other.id).find(|other| u64::from(other.0) + 1 == word)
         };
-        Some(match wait.on {
-            WaitOn::Thread(other) => format!("waits for {} to end", name(other)),
-            WaitOn::Lock { address } => match holder(address) {
-                Some(other) if other == thread => format!("waits for {} that it already holds", wait.reason),
+        Some(match (wait.on, host.stack.awaited.get(&thread.id)) {
+            (WaitOn::Thread(other), _) => format!("waits for {} to end", name(other)),
+            (WaitOn::Lock { address }, _) => match holder(address) {
+                Some(other) if other == thread.id => {
+                    format!("waits for {} that it already holds", wait.reason)
+                }
                 Some(other) => format!("waits for {}, which {} holds", wait.reason, name(other)),
                 None => format!("waits for {}", wait.reason),
             },
+            (_, Some(&Awaited::Acknowledgements(object))) => {
+                let debt = host.stack.handles.unacknowledged(object).unwrap_or(0);
+                let fate =
+                    if debt > 0 { "taken and not acknowledged" } else { "acknowledged and never taken" };
+                format!(
+                    "waits to destroy {object}, which has {} {fate}",
+                    plural(debt.unsigned_abs(), "event")
+                )
+            }
             _ => format!("waits for {}", wait.reason),
         })
     }
 
     /// Says of each live thread where it is and what it does.
     pub fn stalemate(&self, kind: ViolationKind, headline: &str, otherwise: &str) -> Violation {
-        let live = || self.threads().filter(|thread| !self.machine.has_ended(*thread));
+        let live = || self.threads().filter(|thread| !self.machine(thread.host).has_ended(thread.id));
         let clause = |thread| {
             let doing = self.wait_clause(thread).unwrap_or_else(|| otherwise.to_owned());
-            format!("{} {doing}", self.name(Action::Thread(thread)))
+            format!("{} {doing}", self.thread_name(thread))
         };
         let message = format!("{headline}: {}", live().map(clause).collect::<Vec<_>>().join("; "));
         // A thread that only waits for another to end is never the culprit.
-        let is_joining =
-            |thread| self.machine.waiting(thread).is_some_and(|w| matches!(w.on, WaitOn::Thread(_)));
+        let is_joining = |thread: Thread| {
+            self.machine(thread.host).waiting(thread.id).is_some_and(|w| matches!(w.on, WaitOn::Thread(_)))
+        };
         let culprit = live().min_by_key(|thread| is_joining(*thread));
-        let mut violation =
-            Violation::new(kind, &message, culprit.and_then(|t| self.place(t)), self.sources());
+        let mut violation = self.violation_at(kind, &message, culprit.and_then(|thread| self.place(thread)));
         let others = live().filter(|thread| Some(*thread) != culprit);
+        violation.notes.extend(others.filter_map(|t| Some((self.locate(self.place(t)?), clause(t)))));
         violation
             .notes
-            .extend(others.filter_map(|t| Some((self.sources().locate(self.place(t)?), clause(t)))));
+            .extend(self.stalls().take(STALLS_NAMED).map(|(site, text)| (self.locate(site), text)));
         violation
     }
 
-    fn deadlock(&self) -> Violation {
-        self.stalemate(ViolationKind::Deadlock, "nothing can move", "cannot run")
-    }
-
-    /// Blames the outermost call into the learner's file, which is the one that was due to return.
-    pub(super) fn hang(&self, thread: ThreadId) -> Violation {
-        let frames = self.machine.frames(thread);
-        let outermost = frames.iter().rev().find(|frame| Some(frame.span.file) == self.rules.editable);
-        let function = outermost.or(frames.first()).map_or("the thread", |frame| &frame.function);
-        let message = format!("`{function}` has not returned after {} steps", grouped(self.rules.step_bound));
-        Violation::new(ViolationKind::Hang, &message, self.place(thread), self.sources())
-    }
-
-    fn work_not_done(&self, status: i32) -> Option<Violation> {
-        (status != 0 || !self.stack.harness.done).then(|| {
-            let message = format!("the program ended, with status {status}, before its work was done");
-            Violation::new(ViolationKind::Requirement, &message, None, self.sources())
+    /// The requests that will never finish, each with the line that posted it.
+    fn stalls(&self) -> impl Iterator<Item = (Site, String)> {
+        let qps = (0..self.hosts.len()).flat_map(|host| self.fabric.adapter(host).qps.iter());
+        qps.filter_map(|(id, qp)| {
+            let oldest = qp.requester.queue.front()?;
+            let why = match (qp.next_to_send(), &qp.requester.last_loss.0) {
+                (Some(Err(Stall::ReadDepth)), _) if qp.attr.max_rd_atomic == 0 => {
+                    "`max_rd_atomic` is 0".into()
+                }
+                (Some(Err(Stall::Drained)), _) => "the QP is in SQD".into(),
+                (_, Some(loss)) if qp.attr.timeout == 0 && qp.next_to_send().is_none() => {
+                    format!("{loss}, and with `timeout` = 0 it is never sent again")
+                }
+                (_, Some(loss)) if qp.attr.rnr_retry == 7 => {
+                    format!("{loss}, and `rnr_retry` = 7 retries for ever")
+                }
+                _ => return None,
+            };
+            let request = &oldest.request;
+            Some((
+                request.origin.0?,
+                format!("{} {} of {id} never finishes: {why}", request.operation.name(), request.wr_id),
+            ))
         })
     }
 
-    fn leak(&self) -> Option<Violation> {
-        let layer = &self.stack.access_layer;
-        let leak =
-            |message: String, span| Violation::new(ViolationKind::Leak, &message, span, self.sources());
+    fn violation_at(&self, kind: ViolationKind, message: &str, site: Option<Site>) -> Violation {
+        Violation::new(kind, message, site.map(|site| self.locate(site)))
+    }
+
+    fn deadlock(&self) -> Violation {
+        match self.hosts.iter().any(|host| !host.parked.is_empty()) {
+            true => self.stalemate(ViolationKind::Hang, "the program can never end", "cannot run"),
+            false => self.stalemate(ViolationKind::Deadlock, "nothing can move", "cannot run"),
+        }
+    }
+
+    /// Blames the outermost call into the learner's file, which is the one that was due to return.
+    pub(super) fn hang(&self, thread: Thread) -> Violation {
+        let frames = self.machine(thread.host).frames(thread.id);
+        let editable = self.host_rules(thread.host).editable;
+        let outermost = frames.iter().rev().find(|frame| Some(frame.span.file) == editable);
+        let function = outermost.or(frames.first()).map_or("the thread", |frame| &frame.function);
+        let message = format!("`{function}` has not returned after {} steps", grouped(self.rules.step_bound));
+        self.violation_at(ViolationKind::Hang, &message, self.place(thread))
+    }
+
+    fn work_not_done(&self, status: i32) -> Option<Violation> {
+        (status != 0 || !self.hosts.iter().any(|host| host.stack.harness.done)).then(|| {
+            let message = format!("the program ended, with status {status}, before its work was done");
+            self.violation_at(ViolationKind::Requirement, &message, None)
+        })
+    }
+
+    fn leak(&self, host: usize) -> Option<Violation> {
+        let stack = &self.hosts[host].stack;
+        let layer = &stack.access_layer;
+        let leak = |message: String, span: Option<Span>| {
+            self.violation_at(ViolationKind::Leak, &message, span.map(|span| Site { host, span }))
+        };
         // A leaked child pins its parent, so blame an object that no other leaked one explains.
         if let Some((object, count)) = layer.objects.live().next_back() {
             let message =
@@ -114,7 +212,7 @@ impl World {
             return Some(leak(format!("{cep} is never destroyed, though its owner, {owner}, is gone"), None));
         }
         let block =
-            self.machine.memory().heap_blocks().find(|block| !self.stack.handles.keeps(block.address))?;
+            self.machine(host).memory().heap_blocks().find(|block| !stack.handles.keeps(block.address))?;
         let message = format!("a block of {} is never freed", plural(block.size, "byte"));
         Some(leak(message, Some(block.site)))
     }

@@ -1,32 +1,30 @@
 //! The whole simulated state as a plain value: list what may happen next, and apply one of those.
 
+mod action;
 mod ending;
+mod network;
+mod polling;
 mod port;
 mod rules;
+mod schedule;
+mod set_up;
 mod step;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::hash::{Hash, Hasher};
 use std::rc::Rc;
 
-use cvm::{Machine, Sources, ThreadId};
+use cvm::{Location, Machine, Sources, ThreadId};
 
-pub(crate) use rules::{Gate, Rules, compile};
+pub(crate) use action::{Action, Thread};
+pub(crate) use rules::{Gate, HostRules, Rules, compile};
 
-use crate::bind::{Context, Harness, InputValues, Stack};
-use crate::event::{Event, Silent, Sink};
-use crate::verbs::Adapter;
+use crate::aside::{Aside, Site};
+use crate::bind::{Context, Harness, Stack};
+use crate::event::{Event, Sink};
+use crate::fabric::Fabric;
+use crate::timers::Timers;
 use crate::violation::Violation;
-
-/// One thing that may happen next.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Action {
-    Thread(ThreadId),
-    /// The access layer's worker frees one object.
-    Worker,
-    /// A thread's wait times out.
-    Timer(ThreadId),
-}
 
 /// What applying an action amounted to.
 #[derive(Clone, Copy, Default)]
@@ -34,6 +32,9 @@ pub(crate) struct Effect {
     pub statements: u64,
     /// Whether another actor could tell that it happened.
     pub shared: bool,
+    /// The thread looked for something that was not there.
+    pub polled_in_vain: bool,
+    made_system_call: bool,
 }
 
 /// Where the other threads stand with respect to the scenario's [`Gate`].
@@ -45,56 +46,96 @@ struct Windows {
     spent: bool,
 }
 
+/// One machine with its one process. Its adapter is in the fabric.
+#[derive(Clone, Hash)]
+pub(crate) struct Host {
+    rules: Aside<Rc<HostRules>>,
+    machine: Machine,
+    stack: Stack,
+    /// Threads that would only go round the same loop until something on this host changes.
+    parked: BTreeSet<ThreadId>,
+    exit_status: Option<i32>,
+}
+
+impl Host {
+    pub fn new(machine: Machine, rules: HostRules) -> Self {
+        let stack =
+            Stack { harness: Harness { editable: rules.editable, ..Harness::default() }, ..Stack::default() };
+        Self { rules: Aside(Rc::new(rules)), machine, stack, parked: BTreeSet::new(), exit_status: None }
+    }
+}
+
 #[derive(Clone)]
 pub(crate) struct World {
     rules: Rc<Rules>,
-    machine: Machine,
-    stack: Stack,
+    hosts: Vec<Host>,
+    /// How many hosts have started. Each does once the one before it has blocked.
+    started: usize,
+    fabric: Fabric,
     windows: Windows,
-    /// Nanoseconds left of each wait that has a timeout.
-    timers: BTreeMap<ThreadId, u64>,
+    /// For each wait that has a timeout.
+    timers: Timers<Thread>,
     exit_status: Option<i32>,
     violation: Option<Rc<Violation>>,
     /// Simulated nanoseconds since the start.
     clock: u64,
     /// Statements run by each thread, against the step bound.
-    effort: Vec<u64>,
+    effort: BTreeMap<Thread, u64>,
+    pacing: schedule::Pacing,
 }
 
 impl Hash for World {
     /// The clock and the effort only ever grow, so they would keep equal states apart.
     fn hash<H: Hasher>(&self, state: &mut H) {
-        (&self.machine, &self.stack, &self.windows, &self.timers, self.exit_status).hash(state);
+        (&self.hosts, self.started, &self.fabric, &self.windows, &self.timers, self.exit_status).hash(state);
         self.violation.as_ref().map(|violation| violation.kind).hash(state);
     }
 }
 
 impl World {
-    pub fn new(machine: Machine, adapter: Adapter, rules: Rules) -> Self {
-        let harness = Harness { editable: rules.editable, ..Harness::default() };
+    /// `fabric` has an adapter for each of `hosts`, of which there is at least one.
+    pub fn new(hosts: Vec<Host>, fabric: Fabric, rules: Rules) -> Self {
         Self {
             rules: Rc::new(rules),
-            machine,
-            stack: Stack::new(adapter, harness),
+            hosts,
+            started: 1,
+            fabric,
             windows: Windows::default(),
-            timers: BTreeMap::new(),
+            timers: Timers::default(),
             exit_status: None,
             violation: None,
             clock: 0,
-            effort: Vec::new(),
+            effort: BTreeMap::new(),
+            pacing: schedule::Pacing::default(),
         }
     }
 
-    pub fn machine(&self) -> &Machine {
-        &self.machine
+    pub fn host_count(&self) -> usize {
+        self.hosts.len()
     }
 
-    pub fn sources(&self) -> &Sources {
-        self.machine.program().sources()
+    pub fn machine(&self, host: usize) -> &Machine {
+        &self.hosts[host].machine
     }
 
-    pub fn rules(&self) -> &Rules {
-        &self.rules
+    pub fn sources(&self, host: usize) -> &Sources {
+        self.machine(host).program().sources()
+    }
+
+    pub fn locate(&self, site: Site) -> Location {
+        self.sources(site.host).locate(site.span)
+    }
+
+    pub fn host_rules(&self, host: usize) -> &HostRules {
+        &self.hosts[host].rules.0
+    }
+
+    pub fn fabric(&self) -> &Fabric {
+        &self.fabric
+    }
+
+    pub fn is_lesson(&self) -> bool {
+        self.rules.is_lesson
     }
 
     pub fn clock(&self) -> u64 {
@@ -105,151 +146,172 @@ impl World {
         self.violation.as_deref()
     }
 
+    /// The status of the whole run, once it is over.
     pub fn exit_status(&self) -> Option<i32> {
         self.exit_status
     }
 
     /// Whether the run came to a good end.
     pub fn has_finished(&self) -> bool {
-        self.violation.is_none() && self.exit_status.is_some() && !self.worker_has_work()
+        self.violation.is_none() && self.exit_status.is_some()
     }
 
-    pub fn threads(&self) -> impl Iterator<Item = ThreadId> + use<> {
-        (0..self.machine.thread_count()).map(ThreadId)
+    /// Every thread that there has been, host by host.
+    pub fn threads(&self) -> impl Iterator<Item = Thread> + Clone {
+        (0..self.hosts.len()).flat_map(|host| self.threads_of(host))
+    }
+
+    fn threads_of(&self, host: usize) -> impl Iterator<Item = Thread> + Clone + use<> {
+        (0..self.machine(host).thread_count()).map(move |id| Thread { host, id: ThreadId(id) })
+    }
+
+    pub fn has_ended(&self, thread: Thread) -> bool {
+        self.exit_status.is_some() || self.machine(thread.host).has_ended(thread.id)
     }
 
     /// Everything that may happen next. Threads come first, in the order in which they were made.
     pub fn actions(&self) -> Vec<Action> {
-        if self.violation.is_some() {
+        if self.violation.is_some() || self.exit_status.is_some() {
             return Vec::new();
         }
         let mut actions: Vec<_> = self.threads().filter(|t| self.may_step(*t)).map(Action::Thread).collect();
-        actions.extend(self.worker_has_work().then_some(Action::Worker));
-        if actions.is_empty() && self.exit_status.is_none() {
+        actions.extend(self.busy_workers().map(Action::Worker));
+        actions.extend(self.fabric.moves().map(Action::Fabric));
+        if actions.is_empty() {
             // A gate narrows the search; it must never be the cause of a deadlock.
-            actions.extend(self.threads().filter(|t| self.machine.can_run(*t)).map(Action::Thread));
-            if actions.is_empty() {
-                actions.extend(self.earliest_timers().map(Action::Timer));
-            }
+            actions.extend(self.threads().filter(|t| self.can_run(*t)).map(Action::Thread));
         }
+        let is_stuck = actions.is_empty();
+        actions.extend(
+            self.earliest_timers().filter(|(left, _)| is_stuck || *left == 0).map(|(_, timer)| timer),
+        );
         actions
     }
 
-    /// Applies one of [`World::actions`].
+    /// Applies one of [`World::actions`], a timer that is not yet due, or an interference.
     pub fn apply(&mut self, action: Action, sink: &mut dyn Sink) -> Effect {
-        let mut effect = Effect { statements: 1, shared: true };
+        let mut effect = Effect { statements: 1, shared: true, ..Effect::default() };
         match action {
             Action::Thread(thread) => effect = self.step_thread(thread, sink),
-            Action::Worker => self.free_object(sink),
+            Action::Worker(host) => self.free_object(host, sink),
             Action::Timer(thread) => self.fire_timer(thread, sink),
+            Action::Fabric(next) => self.move_fabric(next, sink),
+            Action::Interfere(interference) => self.interfere(interference, sink),
         }
+        self.note_pace(action, effect);
         self.conclude();
         effect
     }
 
-    /// The stable name of the actor behind an action. A thread is named after the function it started in.
-    pub fn name(&self, action: Action) -> String {
-        match action {
-            Action::Thread(ThreadId(0)) => self.rules.main_thread.clone(),
-            Action::Thread(thread) => {
-                let entry = self.machine.thread_entry(thread);
-                let earlier =
-                    (1..thread.0).filter(|t| self.machine.thread_entry(ThreadId(*t)) == entry).count();
-                match earlier + usize::from(entry == self.rules.main_thread) {
-                    0 => entry.to_owned(),
-                    namesakes => format!("{entry} {}", namesakes + 1),
-                }
-            }
-            Action::Worker => "al-worker".to_owned(),
-            Action::Timer(thread) => format!("timer of {}", self.name(Action::Thread(thread))),
-        }
-    }
-
-    /// Runs the part of a lesson's set-up that does not depend on its inputs.
-    pub fn boot(&self, sink: &mut dyn Sink) -> Self {
-        self.fast_forward(|world| world.clone(), sink)
-    }
-
-    /// Runs the rest of a booted lesson's set-up.
-    pub fn set_up(&self, inputs: &InputValues, sink: &mut dyn Sink) -> Self {
-        let with_inputs = |world: &Self| {
-            let mut world = world.clone();
-            world.stack.harness.inputs = Some(inputs.clone());
-            world.stack.harness.wants_inputs = false;
-            world
-        };
-        self.fast_forward(with_inputs, sink)
-    }
-
-    /// Runs up to the harness's next pause. A set-up that goes wrong is left undone, so that it
-    /// becomes part of the run, where it can be watched.
-    fn fast_forward(&self, start: impl Fn(&Self) -> Self, sink: &mut dyn Sink) -> Self {
-        let attempt = |sink: &mut dyn Sink| {
-            let mut world = start(self);
-            while !world.stack.harness.begun && !world.stack.harness.wants_inputs {
-                world.apply(*world.actions().first()?, sink);
-            }
-            world.effort.clear();
-            world.violation.is_none().then_some(world)
-        };
-        let quiet = attempt(&mut Silent);
-        let done = if quiet.is_some() && sink.listening() { attempt(sink) } else { quiet };
-        done.unwrap_or_else(|| start(self))
-    }
-
     /// Whether anyone but `thread` could move now.
-    pub fn is_contended(&self, thread: ThreadId) -> bool {
-        self.worker_has_work() || self.threads().any(|other| other != thread && self.may_step(other))
+    pub fn is_contended(&self, thread: Thread) -> bool {
+        self.busy_workers().next().is_some()
+            || self.fabric.next_move().is_some()
+            || self.threads().any(|other| other != thread && self.may_step(other))
     }
 
-    pub fn worker_has_work(&self) -> bool {
-        self.stack.access_layer.objects.next_to_free().is_some()
+    /// The hosts whose access layer has an object to free.
+    fn busy_workers(&self) -> impl Iterator<Item = usize> {
+        (0..self.hosts.len()).filter(|&host| self.worker_has_work(host))
+    }
+
+    fn worker_has_work(&self, host: usize) -> bool {
+        self.hosts[host].stack.access_layer.objects.next_to_free().is_some()
     }
 
     /// Whether the scenario's gate holds `thread` back just now.
-    fn is_held_back(&self, thread: ThreadId) -> bool {
+    fn is_held_back(&self, thread: Thread) -> bool {
         self.is_gated(thread) && !self.windows.passed && self.windows.at_entry.is_empty()
     }
 
-    fn is_gated(&self, thread: ThreadId) -> bool {
+    fn is_gated(&self, thread: Thread) -> bool {
         let Some(gate) = &self.rules.gate else { return false };
-        !self.windows.spent && self.machine.thread_entry(thread) == gate.thread
+        !self.windows.spent && self.machine(thread.host).thread_entry(thread.id) == gate.thread
     }
 
-    pub fn may_step(&self, thread: ThreadId) -> bool {
-        let is_free = !self.is_held_back(thread) && !self.is_settling(thread);
-        is_free && self.exit_status.is_none() && self.machine.can_run(thread)
+    fn can_run(&self, thread: Thread) -> bool {
+        let host = &self.hosts[thread.host];
+        thread.host < self.started && host.machine.can_run(thread.id) && !host.parked.contains(&thread.id)
     }
 
-    fn is_settling(&self, thread: ThreadId) -> bool {
-        self.stack.harness.settling == Some(thread) && self.worker_has_work()
+    pub fn may_step(&self, thread: Thread) -> bool {
+        self.exit_status.is_none()
+            && self.can_run(thread)
+            && !self.is_held_back(thread)
+            && !self.is_settling(thread)
     }
 
-    pub fn earliest_timers(&self) -> impl Iterator<Item = ThreadId> {
-        let pending = || self.timers.iter().filter(|(thread, _)| self.machine.waiting(**thread).is_some());
-        let earliest = pending().map(|(_, left)| *left).min();
-        pending().filter(move |(_, left)| Some(**left) == earliest).map(|(thread, _)| *thread)
+    fn is_settling(&self, thread: Thread) -> bool {
+        self.hosts[thread.host].stack.harness.settling == Some(thread.id) && self.worker_has_work(thread.host)
     }
 
-    fn fire_timer(&mut self, thread: ThreadId, sink: &mut dyn Sink) {
-        let elapsed = self.timers.remove(&thread).unwrap_or(0);
-        self.clock = self.clock.saturating_add(elapsed);
-        self.timers.values_mut().for_each(|left| *left = left.saturating_sub(elapsed));
-        self.machine.time_out(thread);
+    fn sleepers(&self) -> impl Iterator<Item = (u64, Thread)> {
+        self.timers.iter().filter(|(_, thread)| self.machine(thread.host).waiting(thread.id).is_some())
+    }
+
+    /// The timers that run out first, with the nanoseconds until they do. The adapters' come before the threads'.
+    pub fn earliest_timers(&self) -> impl Iterator<Item = (u64, Action)> {
+        let of_fabric = self.fabric.next_timer().map(|(left, next)| (left, Action::Fabric(next)));
+        let earliest =
+            of_fabric.iter().map(|(left, _)| *left).chain(self.sleepers().next().map(|(left, _)| left)).min();
+        let of_threads = self.sleepers().take_while(move |(left, _)| Some(*left) == earliest);
+        of_fabric
+            .filter(|(left, _)| Some(*left) == earliest)
+            .into_iter()
+            .chain(of_threads.map(|(left, thread)| (left, Action::Timer(thread))))
+    }
+
+    /// Lets time pass for the clock and for every timer.
+    fn elapse(&mut self, nanoseconds: u64) {
+        if nanoseconds > 0 {
+            self.clock = self.clock.saturating_add(nanoseconds);
+            self.timers.elapse(nanoseconds);
+            self.fabric.elapse(nanoseconds);
+        }
+    }
+
+    /// Accounts for the time that work took. In a lesson only the clock shows it, since timers that ran
+    /// down with every step would keep equal states apart.
+    fn spend(&mut self, nanoseconds: u64) {
+        if self.rules.is_lesson {
+            self.clock = self.clock.saturating_add(nanoseconds);
+        } else {
+            self.elapse(nanoseconds);
+        }
+    }
+
+    fn fire_timer(&mut self, thread: Thread, sink: &mut dyn Sink) {
+        self.elapse(self.timers.left(thread).unwrap_or(0));
+        self.timers.cancel(thread);
+        let machine = &mut self.hosts[thread.host].machine;
+        let reason = machine.waiting(thread.id).map_or("", |wait| wait.reason);
+        machine.time_out(thread.id);
         if sink.listening() {
-            sink.event(Event::TimerFired);
+            sink.event(Event::TimerFired { thread, reason });
         }
     }
 
-    fn free_object(&mut self, sink: &mut dyn Sink) {
-        let mut context = Context::new(&mut self.stack, sink);
-        if let Err(fault) = context.free_next_object(self.machine.memory_mut()) {
+    fn free_object(&mut self, host: usize, sink: &mut dyn Sink) {
+        let Host { machine, stack, .. } = &mut self.hosts[host];
+        let mut context = Context::new(host, stack, &mut self.fabric, sink);
+        if let Err(fault) = context.free_next_object(machine.memory_mut()) {
             let kind = context.broken_rule;
-            self.fail(Violation::from_fault(&fault, kind, self.sources()));
+            self.fail(Violation::from_fault(&fault, kind, self.sources(host)));
         }
     }
 
-    fn fail(&mut self, violation: Violation) {
+    /// Something may have changed for the threads of `host`, so the parked ones look again.
+    fn stir(&mut self, host: usize) {
+        let Host { machine, stack, parked, .. } = &mut self.hosts[host];
+        parked.clear();
+        for (&thread, awaited) in &stack.awaited {
+            if stack.has_arrived(awaited, self.fabric.adapter(host)) {
+                machine.wake(thread);
+            }
+        }
+    }
+
+    pub fn fail(&mut self, violation: Violation) {
         self.violation = Some(Rc::new(violation));
     }
 }

@@ -8,23 +8,28 @@ use crate::event::Event;
 
 /// Reading the clock takes this long, so that a loop which watches it soon sees it move.
 const CLOCK_READ_NANOSECONDS: u64 = 1_000;
+/// Marks the phase of a poll that has its answer in its low 32 bits, and has only yielded before giving it.
+const ANSWERED: u64 = 1 << 63;
 
 pub(super) struct Port<'a> {
     pub context: Context<'a>,
     /// Present while the gated thread waits for its turn.
     pub gate: Option<(&'a Gate, &'a mut Windows)>,
-    pub clock: &'a mut u64,
+    pub clock: u64,
     /// The weight of the heaviest call into the stack, if there was one.
     pub heaviest: Option<Weight>,
     /// Whether the thread did anything that its own memory does not show.
     pub reached_outside: bool,
+    pub polled_in_vain: bool,
 }
 
 impl Host for Port<'_> {
     fn call(&mut self, index: usize, call: &mut Call<'_>) -> Result<Flow, Fault> {
         let native = bind::native(index)
             .ok_or_else(|| Fault::new(FaultKind::Unmodelled, "the lab does not model this function"))?;
-        self.reached_outside = true;
+        if call.phase() & ANSWERED != 0 {
+            return Ok(Flow::Return(call.phase() as i32 as u64));
+        }
         if let Some((gate, windows)) = &mut self.gate
             && gate.before.contains(&index)
             && call.phase() == 0
@@ -32,7 +37,7 @@ impl Host for Port<'_> {
             && !windows.passed
         {
             windows.at_entry.insert(call.thread());
-            self.heaviest = Some(Weight::Milestone);
+            (self.heaviest, self.reached_outside) = (Some(Weight::Milestone), true);
             self.context.emit(|| Event::Window { function: native.declaration().name() });
             return Ok(Flow::Again { phase: 0 });
         }
@@ -42,25 +47,47 @@ impl Host for Port<'_> {
         if let (Some((gate, windows)), Ok(Flow::Return(_))) = (&mut self.gate, &flow) {
             windows.passed |= gate.after.contains(&index);
         }
-        flow
+        let (host, sink, nanoseconds) = (self.context.host, &mut self.context.sink, self.clock);
+        self.context.fabric.report(host, &mut |traffic| {
+            if sink.wants_explanations() {
+                sink.event(Event::Traffic { nanoseconds, traffic });
+            }
+        });
+        let in_vain = std::mem::take(&mut self.context.polled_in_vain);
+        self.polled_in_vain |= in_vain;
+        self.reached_outside |= !in_vain;
+        match flow {
+            Ok(Flow::Return(answer)) if in_vain && self.context.may_yield => {
+                Ok(Flow::Again { phase: ANSWERED | answer & u64::from(u32::MAX) })
+            }
+            flow => flow,
+        }
+    }
+
+    fn yields_before_system_call(&mut self) -> bool {
+        self.context.yields_before_system_call()
     }
 
     fn write(&mut self, descriptor: i32, bytes: &[u8]) {
         self.reached_outside = true;
         if self.context.sink.wants_explanations() {
-            self.context.sink.event(Event::Output { descriptor, bytes: bytes.to_vec() });
+            self.context.sink.event(Event::Output {
+                host: self.context.host,
+                descriptor,
+                bytes: bytes.to_vec(),
+            });
         }
     }
 
     fn read_input(&mut self, most: usize) -> Vec<u8> {
         self.reached_outside = true;
-        self.context.sink.input(most)
+        self.context.sink.input(self.context.host, most)
     }
 
     fn now(&mut self) -> u64 {
         self.reached_outside = true;
-        *self.clock = self.clock.saturating_add(CLOCK_READ_NANOSECONDS);
-        *self.clock
+        self.clock = self.clock.saturating_add(CLOCK_READ_NANOSECONDS);
+        self.clock
     }
 
     fn listening(&self) -> bool {
@@ -68,6 +95,6 @@ impl Host for Port<'_> {
     }
 
     fn event(&mut self, event: cvm::Event) {
-        self.context.sink.event(Event::Program(event));
+        self.context.sink.event(Event::Program(self.context.host, event));
     }
 }

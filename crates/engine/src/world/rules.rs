@@ -11,29 +11,28 @@ pub(crate) fn compile(files: &dyn Files, options: Options) -> Result<Program, Ve
 
 /// How a world is stepped and judged.
 pub(crate) struct Rules {
-    pub main_thread: String,
-    /// By file: whether a step stops at its statements.
-    pub stepped: Vec<bool>,
-    /// The learner's file. With one, the run is a lesson's: sleeping only yields, and the end is
-    /// checked for leaks and for work not done.
-    pub editable: Option<FileId>,
-    /// The most statements that one thread may run.
+    /// In a lesson, sleeping only yields, and the end is checked for leaks and for work not done.
+    pub is_lesson: bool,
+    /// The most statements that one thread of a lesson may run.
     pub step_bound: u64,
     pub gate: Option<Gate>,
 }
 
 impl Rules {
-    /// For a program that runs by itself.
-    pub fn free_running() -> Self {
-        Self {
-            main_thread: "main".into(),
-            stepped: Vec::new(),
-            editable: None,
-            step_bound: u64::MAX,
-            gate: None,
-        }
-    }
+    /// For programs that run by themselves.
+    pub const FREE: Rules = Rules { is_lesson: false, step_bound: u64::MAX, gate: None };
+}
 
+/// How one host's program is stepped.
+pub(crate) struct HostRules {
+    pub main_thread: String,
+    /// By file: whether a step stops at its statements.
+    pub stepped: Vec<bool>,
+    /// The learner's file, in a lesson.
+    pub editable: Option<FileId>,
+}
+
+impl HostRules {
     pub fn steps_in(&self, file: FileId) -> bool {
         self.stepped.get(file.0 as usize).is_some_and(|stepped| *stepped)
     }

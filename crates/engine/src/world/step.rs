@@ -1,104 +1,150 @@
-//! Moving a thread: by one step in a lesson, or by a long slice in a free run.
+//! Moving a thread: by one step when it is watched, or by a long slice in a free run.
 
-use cvm::{Pace, Split, Stop, ThreadId, WaitOn};
+use cvm::{Pace, Split, Stop, WaitOn};
 
 use super::port::Port;
-use super::{Effect, Windows, World};
+use super::{Effect, Host, Thread, Windows, World};
 use crate::bind::{Context, Weight};
 use crate::event::{Event, Sink};
 use crate::violation::Violation;
 
+/// The quiet slices after which a free run looks for a loop. Most polls are answered sooner.
+const PATIENCE: u32 = 8;
+/// The most statements in one step outside a lesson, where no step bound applies.
+const LONGEST_STEP: u64 = 100_000;
+
 /// One uninterrupted run of the machine.
-pub(crate) struct Stretch {
+pub(super) struct Stretch {
     pub stop: Stop,
     pub statements: u64,
+    /// Whether the thread did anything that its own memory does not show.
     pub reached_outside: bool,
+    pub polled_in_vain: bool,
+    made_system_call: bool,
     weight: Weight,
 }
 
 impl World {
     /// A step runs to the next statement of a stepped file. It ends earlier, between two shared
     /// operations, if another actor could move there or the first was a milestone.
-    pub(super) fn step_thread(&mut self, thread: ThreadId, sink: &mut dyn Sink) -> Effect {
-        let rules = self.rules.clone();
+    pub(super) fn step_thread(&mut self, thread: Thread, sink: &mut dyn Sink) -> Effect {
+        let rules = self.hosts[thread.host].rules.0.clone();
         let in_one_step = self.is_gated(thread);
         if in_one_step {
             self.windows = Windows { spent: true, ..Windows::default() };
         }
-        let index = thread.0 as usize;
-        self.effort.resize(self.effort.len().max(index + 1), 0);
-        let mut effect = Effect { statements: 0, shared: in_one_step };
+        let version = self.machine(thread.host).memory().version();
+        let spent = self.effort.get(&thread).copied().unwrap_or(0);
+        let allowed =
+            if self.rules.is_lesson { self.rules.step_bound.saturating_sub(spent) } else { LONGEST_STEP };
+        // Outside a lesson nobody searches the schedules, so a line is not cut up for the sake of races.
+        let splits = |world: &World| world.rules.is_lesson && world.is_contended(thread);
+        let mut effect = Effect { shared: in_one_step, ..Effect::default() };
+        let mut reached_outside = false;
         loop {
-            let statements = rules.step_bound.saturating_sub(self.effort[index]);
+            let statements = allowed - effect.statements;
             let pace = if in_one_step {
                 Pace::fuel(statements)
             } else {
-                let split = if self.is_contended(thread) { Split::Always } else { Split::AfterSync };
-                Pace { statements, pause_in: &rules.stepped, split }
+                Pace {
+                    statements,
+                    pause_in: &rules.stepped,
+                    split: if splits(self) { Split::Always } else { Split::AfterSync },
+                }
             };
-            let stretch = self.execute(thread, pace, sink);
-            self.effort[index] += stretch.statements;
+            let stretch = self.execute(thread, pace, false, sink);
             effect.statements += stretch.statements;
             effect.shared |= stretch.weight > Weight::Private;
+            effect.polled_in_vain |= stretch.polled_in_vain;
+            effect.made_system_call |= stretch.made_system_call;
+            reached_outside |= stretch.reached_outside;
             let goes_on = match stretch.stop {
-                Stop::Shared => {
-                    stretch.weight < Weight::Milestone && !(effect.shared && self.is_contended(thread))
-                }
+                Stop::Shared => stretch.weight < Weight::Milestone && !(effect.shared && splits(self)),
                 Stop::Yielded => in_one_step,
-                Stop::OutOfFuel => {
+                Stop::OutOfFuel if self.rules.is_lesson => {
                     self.fail(self.hang(thread));
                     false
                 }
                 _ => false,
             };
             if !goes_on {
-                return effect;
+                break;
             }
         }
+        if self.rules.is_lesson {
+            self.effort.insert(thread, spent + effect.statements);
+        }
+        self.settle_thread(thread, version, reached_outside, effect.polled_in_vain, 1);
+        effect
     }
 
-    /// Runs a thread of a free run for up to `statements`. Time passes meanwhile, and timers fire.
-    pub fn run_slice(&mut self, thread: ThreadId, statements: u64, sink: &mut dyn Sink) -> Stretch {
-        let started = self.clock;
-        let stretch = self.execute(thread, Pace::fuel(statements), sink);
-        let elapsed = self.clock - started;
-        let machine = &mut self.machine;
-        self.timers.retain(|sleeper, left| {
-            if *sleeper != thread {
-                *left = left.saturating_sub(elapsed);
-            }
-            if *left == 0 && machine.waiting(*sleeper).is_some() {
-                machine.time_out(*sleeper);
-            }
-            *left > 0
-        });
-        self.conclude();
+    /// Runs a thread of a free run for up to `statements`.
+    pub(super) fn run_slice(&mut self, thread: Thread, statements: u64, sink: &mut dyn Sink) -> Stretch {
+        let version = self.machine(thread.host).memory().version();
+        // A thread that waits for a lock gets its chance each time that the lock may have been dropped.
+        let split = if self.has_lock_waiters(thread.host) { Split::AfterSync } else { Split::Never };
+        let stretch = self.execute(thread, Pace { split, ..Pace::fuel(statements) }, true, sink);
+        self.settle_thread(thread, version, stretch.reached_outside, stretch.polled_in_vain, PATIENCE);
         stretch
     }
 
-    fn execute(&mut self, thread: ThreadId, pace: Pace<'_>, sink: &mut dyn Sink) -> Stretch {
-        self.timers.remove(&thread);
+    /// Wakes whoever the thread may have helped, and parks it if it only polls.
+    fn settle_thread(
+        &mut self,
+        thread: Thread,
+        version: u64,
+        reached_outside: bool,
+        polled: bool,
+        patience: u32,
+    ) {
+        let has_written = self.machine(thread.host).memory().version() != version;
+        if reached_outside || has_written {
+            self.stir(thread.host);
+        }
+        if polled {
+            self.start_next_host(thread.host);
+        }
+        let is_idle = polled || !reached_outside && !has_written;
+        if is_idle && self.violation.is_none() && self.can_run(thread) {
+            self.idle(thread, polled, patience);
+        } else if reached_outside {
+            self.pacing.quiet.remove(&thread);
+        }
+    }
+
+    pub(super) fn execute(
+        &mut self,
+        thread: Thread,
+        pace: Pace<'_>,
+        may_yield: bool,
+        sink: &mut dyn Sink,
+    ) -> Stretch {
+        self.timers.cancel(thread);
         let gate_waits = self.rules.gate.is_some() && self.threads().any(|other| self.is_gated(other));
+        let Host { machine, stack, .. } = &mut self.hosts[thread.host];
+        stack.awaited.remove(&thread.id);
         let mut port = Port {
-            context: Context::new(&mut self.stack, sink),
+            context: Context { may_yield, ..Context::new(thread.host, stack, &mut self.fabric, sink) },
             gate: self.rules.gate.as_ref().filter(|_| gate_waits).map(|gate| (gate, &mut self.windows)),
-            clock: &mut self.clock,
+            clock: self.clock,
             heaviest: None,
             reached_outside: false,
+            polled_in_vain: false,
         };
-        let ran = self.machine.run(thread, &mut port, pace);
-        let Port { context: Context { broken_rule, .. }, heaviest, reached_outside, .. } = port;
+        let ran = machine.run(thread.id, &mut port, pace);
+        let Port { context, clock, heaviest, reached_outside, polled_in_vain, .. } = port;
+        let Context { broken_rule, made_system_call, .. } = context;
         // A statement takes one simulated nanosecond.
-        self.clock = self.clock.saturating_add(ran.statements);
+        self.spend((clock - self.clock).saturating_add(ran.statements));
         let event = match &ran.stop {
             Stop::Waiting => self.begin_wait(thread),
             Stop::ThreadEnded => Some(Event::ThreadEnded),
             Stop::Exited(status) => {
-                self.exit_status = Some(*status);
+                self.exit(thread.host, *status);
                 Some(Event::Exited(*status))
             }
             Stop::Fault(fault) => {
-                self.fail(Violation::from_fault(fault, broken_rule, self.sources()));
+                self.fail(self.violation_on(thread.host, fault, broken_rule));
                 None
             }
             _ => None,
@@ -107,24 +153,35 @@ impl World {
             sink.event(event);
         }
         let of_memory = if ran.touched_shared { Weight::Shared } else { Weight::Private };
+        let weight = heaviest.unwrap_or(of_memory);
         Stretch {
             stop: ran.stop,
             statements: ran.statements,
             reached_outside,
-            weight: heaviest.unwrap_or(of_memory),
+            polled_in_vain,
+            made_system_call,
+            weight,
         }
     }
 
-    fn begin_wait(&mut self, thread: ThreadId) -> Option<Event> {
-        let wait = self.machine.waiting(thread)?.clone();
+    fn violation_on(&self, host: usize, fault: &cvm::Fault, kind: Option<crate::ViolationKind>) -> Violation {
+        let mut violation = Violation::from_fault(fault, kind, self.sources(host));
+        if self.hosts.len() > 1 {
+            violation.message += &format!(" This is on {}.", self.fabric.topology().names()[host]);
+        }
+        violation
+    }
+
+    fn begin_wait(&mut self, thread: Thread) -> Option<Event> {
+        let wait = self.machine(thread.host).waiting(thread.id)?.clone();
         match wait.timeout {
             // No schedule is ruled out by a sleep, so sleeping can never pass for a fix.
-            Some(duration) if wait.on == WaitOn::Time && self.rules.editable.is_some() => {
-                self.clock = self.clock.saturating_add(duration);
-                self.machine.time_out(thread);
+            Some(duration) if wait.on == WaitOn::Time && self.rules.is_lesson => {
+                self.spend(duration);
+                self.hosts[thread.host].machine.time_out(thread.id);
                 return Some(Event::Slept);
             }
-            Some(duration) => drop(self.timers.insert(thread, duration)),
+            Some(duration) => self.timers.set(thread, duration),
             None => {}
         }
         Some(Event::Waits { reason: wait.reason })

@@ -6,7 +6,8 @@ use rdma_lab_engine::{Session, Setup, StartError, ViolationKind};
 use crate::{built_in, code, edited, ending, play, sample, start};
 
 fn everything_shown(session: &Session) -> String {
-    let shown = (session.actors(), session.pictures(), session.globals(), session.output(), session.status());
+    let shown =
+        (session.actors(), session.pictures(), session.globals(""), session.output(), session.status());
     format!("{shown:?} {:?} {}", session.variables("app", 0), session.simulated_nanoseconds())
 }
 

@@ -107,8 +107,11 @@ fn other_bad_pointers_are_named() {
         ("ibv_query_qp(e.qp, (void *)e.buf, 0, NULL);", "`init_attr` is NULL"),
         ("ibv_modify_qp(e.qp, (void *)-8, IBV_QP_STATE);", "`attr` is a bad pointer"),
         ("ibv_create_qp(rig.pd, NULL);", "`attr` is NULL"),
-        ("ibv_create_cq(rig.ctx, 1, NULL, (void *)e.buf, 0);", "`channel` is neither"),
-        ("init.srq = (void *)e.cq; ibv_create_qp(rig.pd, &init);", "`attr->srq` is neither"),
+        ("ibv_create_cq(rig.ctx, 1, NULL, (void *)e.buf, 0);", "`channel` is not a channel that"),
+        (
+            "init.srq = (void *)e.cq; ibv_create_qp(rig.pd, &init);",
+            "`attr->srq` points to CQ 1, which is not an SRQ",
+        ),
         ("ibv_create_qp(ibv_alloc_pd(ibv_open_device(rig.ctx->device)), &init);", "different contexts"),
     ] {
         assert_stops(&format!("{init} {body}"), ViolationKind::Memory, words);

@@ -16,7 +16,9 @@ fn every_program_prints_its_recording_on_every_device_and_link() {
         let source = fs::read_to_string(&path).unwrap();
         let recording = fs::read_to_string(path.with_extension("out")).unwrap();
         for device in [DeviceKind::Mlx5, DeviceKind::Mthca] {
-            for link in [LinkLayer::InfiniBand, LinkLayer::Roce] {
+            let is_about_roce = path.file_name().unwrap().to_str().unwrap().starts_with("roce_");
+            for link in [LinkLayer::Roce].into_iter().chain((!is_about_roce).then_some(LinkLayer::InfiniBand))
+            {
                 assert_eq!(
                     output_on(device, link, &source),
                     recording,

@@ -58,7 +58,8 @@ impl Scene {
         let mut threads = self.actors.iter().filter(|actor| !actor.frames.is_empty());
         let thread = threads.clone().find(|actor| Some(&actor.name) == name).or(threads.next());
         let scope = &mut self.scope;
-        scope.globals = session.globals();
+        let actor = thread.map_or("", |thread| &thread.name);
+        scope.globals = session.globals(actor);
         if let Some(thread) = thread {
             let stepped = thread.frames.iter().position(|frame| frame.stepped).unwrap_or(0);
             scope.actor = thread.name.clone();
@@ -67,7 +68,7 @@ impl Scene {
         }
         if compare && position > 0 {
             session.seek(position - 1);
-            scope.globals_before = Some(session.globals());
+            scope.globals_before = Some(session.globals(actor));
             scope.locals_before = thread.and_then(|now| {
                 // Calls and returns renumber the frames, but not their depth from the outermost.
                 let before = session.actors().into_iter().find(|actor| actor.name == now.name)?;

@@ -3,19 +3,21 @@
 use cvm::{Fault, FaultKind};
 
 use super::handles::Handle;
-use super::layout::{ibv_context, ibv_device, ibv_device_attr};
+use super::layout::{
+    ibv_context, ibv_device, ibv_device_attr, ibv_device_attr_ex, ibv_query_device_ex_input,
+};
 use super::record::Image;
-use super::verb::{Answer, Verb};
+use super::verb::{Answer, Verb, only_zero};
+use crate::os::Source;
 use crate::verbs::{Adapter, ContextId};
 
 const IBV_NODE_CA: u32 = 1;
 const IBV_ATOMIC_HCA: u32 = 1;
 const MELLANOX: u32 = 0x02c9;
-/// `BAD_PKEY_CNTR`, `BAD_QKEY_CNTR`, `PORT_ACTIVE_EVENT`, `SYS_IMAGE_GUID` and `RC_RNR_NAK_GEN`. Optional
+/// `BAD_PKEY_CNTR`, `BAD_QKEY_CNTR`, `PORT_ACTIVE_EVENT`, `SYS_IMAGE_GUID`, `RC_RNR_NAK_GEN`
+/// and `SRQ_RESIZE`. Optional
 /// features that the lab lacks are not advertised.
-const DEVICE_CAP_FLAGS: u32 = 0x1c06;
-/// -1: a context has no file descriptors in the lab.
-const NO_DESCRIPTOR: u32 = u32::MAX;
+const DEVICE_CAP_FLAGS: u32 = 0x3c06;
 
 pub(super) fn get_list(verb: &mut Verb) -> Answer {
     let name = verb.adapter().limits().name;
@@ -87,10 +89,11 @@ pub(super) fn open(verb: &mut Verb) -> Answer {
         adapter.close_device(id).map(drop)
     })?;
     let limits = verb.adapter().limits();
+    let descriptors = verb.context.descriptors_mut();
     let image = Image::of(ibv_context::LAYOUT)
         .set(ibv_context::device, device)
-        .set(ibv_context::cmd_fd, NO_DESCRIPTOR)
-        .set(ibv_context::async_fd, NO_DESCRIPTOR)
+        .set(ibv_context::cmd_fd, descriptors.open(Source::Commands(context)))
+        .set(ibv_context::async_fd, descriptors.open(Source::Events(context.into())))
         .set(ibv_context::num_comp_vectors, limits.num_comp_vectors);
     verb.call.memory_mut().write(address, &image)?;
     verb.did("open device", || format!("opens `{}` as {context}", limits.name));
@@ -99,7 +102,9 @@ pub(super) fn open(verb: &mut Verb) -> Answer {
 
 pub(super) fn close(verb: &mut Verb) -> Answer {
     let (context, left) = verb.destroy("context", Adapter::close_device)?;
+    verb.context.descriptors_mut().close_all_of(context.into());
     for &object in &left {
+        verb.context.descriptors_mut().close_all_of(object);
         verb.context.handles_mut().orphan(object);
     }
     verb.did("close device", || match left.as_slice() {
@@ -113,6 +118,27 @@ pub(super) fn close(verb: &mut Verb) -> Answer {
 }
 
 pub(super) fn query(verb: &mut Verb) -> Answer {
+    let image = limits_image(verb)?;
+    verb.output(1, "device_attr", &image)?;
+    Ok(0)
+}
+
+/// The lab's devices have none of the extended capabilities.
+pub(super) fn query_extended(verb: &mut Verb) -> Answer {
+    verb.object::<ContextId>(0, "context")?;
+    if verb.call.arg(1)? != 0 {
+        let input = verb.input(1, "input", ibv_query_device_ex_input::LAYOUT)?;
+        only_zero("input->comp_mask", input.get(ibv_query_device_ex_input::comp_mask)?)?;
+    }
+    let image = Image::of(ibv_device_attr_ex::LAYOUT)
+        .set_bytes(ibv_device_attr_ex::orig_attr, &limits_image(verb)?)
+        .set(ibv_device_attr_ex::device_cap_flags_ex, DEVICE_CAP_FLAGS)
+        .set(ibv_device_attr_ex::phys_port_cnt_ex, Adapter::PORT_COUNT);
+    verb.output(2, "attr", &image)?;
+    Ok(0)
+}
+
+fn limits_image(verb: &mut Verb) -> Result<Image, Fault> {
     use ibv_device_attr as attr;
 
     verb.object::<ContextId>(0, "context")?;
@@ -145,7 +171,6 @@ pub(super) fn query(verb: &mut Verb) -> Answer {
         .set(attr::max_pkeys, limits.max_pkeys)
         .set(attr::local_ca_ack_delay, limits.local_ca_ack_delay)
         .set(attr::phys_port_cnt, Adapter::PORT_COUNT);
-    verb.output(1, "device_attr", &image)?;
     verb.did("query device", || format!("reads the limits of `{}`", limits.name));
-    Ok(0)
+    Ok(image)
 }

@@ -22,12 +22,33 @@ pub(crate) struct Handles {
     pub(super) device: Option<u64>,
     /// The texts that the `_str` functions have returned.
     pub(super) strings: BTreeMap<&'static str, u64>,
+    /// Events taken less events acknowledged, where that is not zero.
+    debts: BTreeMap<(Object, EventKind), i64>,
+}
+
+/// The library counts the two kinds apart.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(super) enum EventKind {
+    Completion,
+    Asynchronous,
 }
 
 impl Handles {
     /// Whether the library keeps this heap block for the life of the process, so that it is no leak.
     pub(crate) fn keeps(&self, address: u64) -> bool {
         self.device == Some(address) || self.strings.values().any(|&text| text == address)
+    }
+
+    /// Negative if more were acknowledged than taken, which blocks a destroy just the same.
+    pub(crate) fn unacknowledged(&self, object: Object) -> Option<i64> {
+        [EventKind::Completion, EventKind::Asynchronous]
+            .iter()
+            .find_map(|&kind| self.debts.get(&(object, kind)).copied())
+    }
+
+    pub(super) fn count_events(&mut self, object: Object, kind: EventKind, change: i64) {
+        let debt = self.debts.remove(&(object, kind)).unwrap_or(0).saturating_add(change);
+        self.debts.extend((debt != 0).then_some(((object, kind), debt)));
     }
 
     pub(super) fn get(&self, address: u64) -> Option<Handle> {
@@ -54,6 +75,7 @@ impl Handles {
     }
 
     pub(super) fn orphan(&mut self, object: Object) {
+        self.debts.retain(|(owner, _), _| *owner != object);
         if let Some(address) = self.addresses.remove(&object) {
             self.by_address.insert(address, Handle::Orphan(object));
         }

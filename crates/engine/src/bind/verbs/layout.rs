@@ -13,15 +13,16 @@ pub(super) struct Field {
 }
 
 /// Gives each structure a module with its `LAYOUT`, and a constant for each `field: offset + size`.
+/// A member of a union is written `name = "path"`.
 macro_rules! layouts {
-    ($($structure:ident: $size:literal { $($field:ident: $offset:literal + $width:literal),* $(,)? })*) => {
+    ($($structure:ident: $size:literal { $($field:ident $(= $path:literal)?: $offset:literal + $width:literal),* $(,)? })*) => {
         $(
             #[allow(non_upper_case_globals, reason = "fields keep their C names")]
             pub(super) mod $structure {
                 use super::{Field, Layout};
 
                 pub const LAYOUT: Layout = Layout { size: $size };
-                $(pub const $field: Field = Field { name: stringify!($field), offset: $offset, size: $width };)*
+                $(pub const $field: Field = Field { name: [$($path,)? stringify!($field)][0], offset: $offset, size: $width };)*
             }
         )*
 
@@ -49,12 +50,16 @@ layouts! {
     }
     ibv_port_attr: 52 {
         state: 0 + 4, max_mtu: 4 + 4, active_mtu: 8 + 4, gid_tbl_len: 12 + 4, port_cap_flags: 16 + 4,
-        max_msg_sz: 20 + 4, pkey_tbl_len: 32 + 2, lid: 34 + 2, sm_lid: 36 + 2, max_vl_num: 39 + 1,
+        max_msg_sz: 20 + 4, bad_pkey_cntr: 24 + 4, qkey_viol_cntr: 28 + 4,
+        pkey_tbl_len: 32 + 2, lid: 34 + 2, sm_lid: 36 + 2, max_vl_num: 39 + 1,
         subnet_timeout: 41 + 1, active_width: 43 + 1, active_speed: 44 + 1, phys_state: 45 + 1,
         link_layer: 46 + 1, flags: 47 + 1,
     }
     ibv_gid_entry: 32 {
-        gid: 0 + 16, gid_index: 16 + 4, port_num: 20 + 4, gid_type: 24 + 4,
+        gid: 0 + 16, gid_index: 16 + 4, port_num: 20 + 4, gid_type: 24 + 4, ndev_ifindex: 28 + 4,
+    }
+    ibv_query_device_ex_input: 4 {
+        comp_mask: 0 + 4,
     }
     ibv_pd: 16 {
         context: 0 + 8, handle: 8 + 4,
@@ -63,10 +68,48 @@ layouts! {
         context: 0 + 8, pd: 8 + 8, addr: 16 + 8, length: 24 + 8, handle: 32 + 4, lkey: 36 + 4, rkey: 40 + 4,
     }
     ibv_cq: 128 {
-        context: 0 + 8, cq_context: 16 + 8, handle: 24 + 4, cqe: 28 + 4,
+        context: 0 + 8, channel: 8 + 8, cq_context: 16 + 8, handle: 24 + 4, cqe: 28 + 4,
+    }
+    ibv_comp_channel: 16 {
+        context: 0 + 8, fd: 8 + 4, refcnt: 12 + 4,
+    }
+    ibv_async_event: 16 {
+        element: 0 + 8, event_type: 8 + 4,
+    }
+    ibv_srq: 128 {
+        context: 0 + 8, srq_context: 8 + 8, pd: 16 + 8, handle: 24 + 4,
+    }
+    ibv_srq_attr: 12 {
+        max_wr: 0 + 4, max_sge: 4 + 4, srq_limit: 8 + 4,
+    }
+    ibv_srq_init_attr: 24 {
+        srq_context: 0 + 8, attr: 8 + 12,
+    }
+    ibv_ah: 24 {
+        context: 0 + 8, pd: 8 + 8, handle: 16 + 4,
+    }
+    ibv_sge: 16 {
+        addr: 0 + 8, length: 8 + 4, lkey: 12 + 4,
+    }
+    ibv_recv_wr: 32 {
+        wr_id: 0 + 8, next: 8 + 8, sg_list: 16 + 8, num_sge: 24 + 4,
+    }
+    ibv_send_wr: 128 {
+        wr_id: 0 + 8, opcode: 28 + 4, send_flags: 32 + 4, imm_data: 36 + 4,
+        rdma_address = "wr.rdma.remote_addr": 40 + 8, rdma_rkey = "wr.rdma.rkey": 48 + 4,
+        atomic_address = "wr.atomic.remote_addr": 40 + 8, compare_add = "wr.atomic.compare_add": 48 + 8,
+        swap = "wr.atomic.swap": 56 + 8, atomic_rkey = "wr.atomic.rkey": 64 + 4,
+        ah = "wr.ud.ah": 40 + 8, remote_qpn = "wr.ud.remote_qpn": 48 + 4, remote_qkey = "wr.ud.remote_qkey": 52 + 4,
+    }
+    ibv_wc: 48 {
+        wr_id: 0 + 8, status: 8 + 4, opcode: 12 + 4, byte_len: 20 + 4, imm_data: 24 + 4, qp_num: 28 + 4,
+        src_qp: 32 + 4, wc_flags: 36 + 4, slid: 42 + 2, sl: 44 + 1,
+    }
+    ibv_device_attr_ex: 400 {
+        orig_attr: 0 + 232, device_cap_flags_ex: 280 + 8, phys_port_cnt_ex: 396 + 4,
     }
     ibv_qp: 160 {
-        context: 0 + 8, qp_context: 8 + 8, pd: 16 + 8, send_cq: 24 + 8, recv_cq: 32 + 8, handle: 48 + 4,
+        context: 0 + 8, qp_context: 8 + 8, pd: 16 + 8, send_cq: 24 + 8, recv_cq: 32 + 8, srq: 40 + 8, handle: 48 + 4,
         qp_num: 52 + 4, state: 56 + 4, qp_type: 60 + 4,
     }
     ibv_qp_cap: 20 {
@@ -88,7 +131,7 @@ layouts! {
         qp_state: 0 + 4, cur_qp_state: 4 + 4, path_mtu: 8 + 4, path_mig_state: 12 + 4, qkey: 16 + 4,
         rq_psn: 20 + 4, sq_psn: 24 + 4, dest_qp_num: 28 + 4, qp_access_flags: 32 + 4, cap: 36 + 20,
         ah_attr: 56 + 32, alt_ah_attr: 88 + 32, pkey_index: 120 + 2, alt_pkey_index: 122 + 2,
-        en_sqd_async_notify: 124 + 1, max_rd_atomic: 126 + 1, max_dest_rd_atomic: 127 + 1,
+        en_sqd_async_notify: 124 + 1, sq_draining: 125 + 1, max_rd_atomic: 126 + 1, max_dest_rd_atomic: 127 + 1,
         min_rnr_timer: 128 + 1, port_num: 129 + 1, timeout: 130 + 1, retry_cnt: 131 + 1, rnr_retry: 132 + 1,
         alt_port_num: 133 + 1, alt_timeout: 134 + 1,
     }

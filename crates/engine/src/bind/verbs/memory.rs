@@ -5,9 +5,8 @@ use cvm::Fault;
 use super::layout::{ibv_mr, ibv_pd};
 use super::record::Image;
 use super::verb::{Answer, Failure, Verb};
+use crate::errno::EFAULT;
 use crate::verbs::{Access, Adapter, Region};
-
-const EFAULT: i32 = 14;
 
 pub(super) fn alloc_pd(verb: &mut Verb) -> Answer {
     let context = verb.object(0, "context")?;

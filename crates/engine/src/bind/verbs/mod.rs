@@ -1,35 +1,41 @@
 //! libibverbs for C programs: each function reads its arguments, asks the adapter and writes the answer.
 
+mod ah;
 mod cq;
 mod device;
+mod events;
 mod handles;
 mod layout;
 mod memory;
 mod port;
+mod post;
 mod qp;
 mod qp_attr;
 mod record;
+mod srq;
 mod strings;
 mod verb;
 
 pub(crate) use handles::Handles;
 
 use super::Native;
-use verb::Verb;
 
-/// Declares each function with the value it gives when refused: `null`, `errno` or `minus_one`.
+/// Declares each function with the value it gives when refused, and whether it runs in the `library` alone
+/// or goes to the `kernel`.
 macro_rules! natives {
-    ($($header:literal { $($returns:literal $name:ident $parameters:literal => $body:path, $failure:ident;)* })*) => {
+    ($($header:literal $path:ident {
+        $($returns:literal $name:ident $parameters:literal => $body:path, $failure:ident;)*
+    })*) => {
         &[$($(Native {
             header: $header,
             prototype: concat!($returns, " ", stringify!($name), $parameters),
-            handler: |call, context| Verb::run(call, context, stringify!($name), $body, verb::$failure),
+            handler: |call, context| verb::$path(call, context, stringify!($name), $body, verb::$failure),
         },)*)*]
     };
 }
 
 pub(super) const NATIVES: &[Native] = natives! {
-    "infiniband/verbs.h" {
+    "infiniband/verbs.h" kernel {
         "struct ibv_device **" ibv_get_device_list "(int *num_devices)" => device::get_list, null;
         "void" ibv_free_device_list "(struct ibv_device **list)" => device::free_list, null;
         "const char *" ibv_get_device_name "(struct ibv_device *device)" => device::name, null;
@@ -39,6 +45,12 @@ pub(super) const NATIVES: &[Native] = natives! {
         "int" ibv_close_device "(struct ibv_context *context)" => device::close, minus_one;
         "int" ibv_query_device "(struct ibv_context *context, struct ibv_device_attr *device_attr)"
             => device::query, errno;
+        "int" ibv_query_device_ex
+            "(struct ibv_context *context, const struct ibv_query_device_ex_input *input, \
+              struct ibv_device_attr_ex *attr)"
+            => device::query_extended, errno;
+        "int" ibv_get_async_event "(struct ibv_context *context, struct ibv_async_event *event)"
+            => events::get_async_event, minus_one;
         "int" ibv_fork_init "(void)" => device::fork_init, errno;
 
         "int" ibv_query_port "(struct ibv_context *context, uint8_t port_num, struct ibv_port_attr *port_attr)"
@@ -49,6 +61,9 @@ pub(super) const NATIVES: &[Native] = natives! {
             "(struct ibv_context *context, uint32_t port_num, uint32_t gid_index, struct ibv_gid_entry *entry, \
               uint32_t flags)"
             => port::query_gid_entry, errno;
+        "ssize_t" ibv_query_gid_table
+            "(struct ibv_context *context, struct ibv_gid_entry *entries, size_t max_entries, uint32_t flags)"
+            => port::query_gid_table, minus_errno;
         "int" ibv_query_pkey "(struct ibv_context *context, uint8_t port_num, int index, __be16 *pkey)"
             => port::query_pkey, minus_one;
         "int" ibv_get_pkey_index "(struct ibv_context *context, uint8_t port_num, __be16 pkey)"
@@ -64,7 +79,30 @@ pub(super) const NATIVES: &[Native] = natives! {
             "(struct ibv_context *context, int cqe, void *cq_context, struct ibv_comp_channel *channel, \
               int comp_vector)"
             => cq::create, null;
+        "int" ibv_resize_cq "(struct ibv_cq *cq, int cqe)" => cq::resize, errno;
         "int" ibv_destroy_cq "(struct ibv_cq *cq)" => cq::destroy, errno;
+        "struct ibv_comp_channel *" ibv_create_comp_channel "(struct ibv_context *context)"
+            => events::create_channel, null;
+        "int" ibv_destroy_comp_channel "(struct ibv_comp_channel *channel)" => events::destroy_channel, errno;
+        "int" ibv_get_cq_event "(struct ibv_comp_channel *channel, struct ibv_cq **cq, void **cq_context)"
+            => events::get_cq_event, minus_one;
+
+        "struct ibv_srq *" ibv_create_srq "(struct ibv_pd *pd, struct ibv_srq_init_attr *srq_init_attr)"
+            => srq::create, null;
+        "int" ibv_modify_srq "(struct ibv_srq *srq, struct ibv_srq_attr *srq_attr, int srq_attr_mask)"
+            => srq::modify, errno;
+        "int" ibv_query_srq "(struct ibv_srq *srq, struct ibv_srq_attr *srq_attr)" => srq::query, errno;
+        "int" ibv_destroy_srq "(struct ibv_srq *srq)" => srq::destroy, errno;
+
+        "struct ibv_ah *" ibv_create_ah "(struct ibv_pd *pd, struct ibv_ah_attr *attr)" => ah::create, null;
+        "struct ibv_ah *" ibv_create_ah_from_wc
+            "(struct ibv_pd *pd, struct ibv_wc *wc, struct ibv_grh *grh, uint8_t port_num)"
+            => ah::create_from_completion, null;
+        "int" ibv_init_ah_from_wc
+            "(struct ibv_context *context, uint8_t port_num, struct ibv_wc *wc, struct ibv_grh *grh, \
+              struct ibv_ah_attr *ah_attr)"
+            => ah::init_from_completion, minus_one;
+        "int" ibv_destroy_ah "(struct ibv_ah *ah)" => ah::destroy, errno;
 
         "struct ibv_qp *" ibv_create_qp "(struct ibv_pd *pd, struct ibv_qp_init_attr *qp_init_attr)"
             => qp::create, null;
@@ -73,13 +111,28 @@ pub(super) const NATIVES: &[Native] = natives! {
             "(struct ibv_qp *qp, struct ibv_qp_attr *attr, int attr_mask, struct ibv_qp_init_attr *init_attr)"
             => qp::query, errno;
         "int" ibv_destroy_qp "(struct ibv_qp *qp)" => qp::destroy, errno;
+    }
+    "infiniband/verbs.h" library {
+        "int" ibv_post_send "(struct ibv_qp *qp, struct ibv_send_wr *wr, struct ibv_send_wr **bad_wr)"
+            => post::send, errno;
+        "int" ibv_post_recv "(struct ibv_qp *qp, struct ibv_recv_wr *wr, struct ibv_recv_wr **bad_wr)"
+            => post::receive, errno;
+        "int" ibv_post_srq_recv "(struct ibv_srq *srq, struct ibv_recv_wr *wr, struct ibv_recv_wr **bad_wr)"
+            => post::shared_receive, errno;
+        "int" ibv_poll_cq "(struct ibv_cq *cq, int num_entries, struct ibv_wc *wc)" => cq::poll, minus_one;
+        "int" ibv_req_notify_cq "(struct ibv_cq *cq, int solicited_only)" => cq::arm, errno;
+        "void" ibv_ack_cq_events "(struct ibv_cq *cq, unsigned int nevents)" => events::ack_cq_events, null;
+        "void" ibv_ack_async_event "(struct ibv_async_event *event)" => events::ack_async_event, null;
 
         "const char *" ibv_wc_status_str "(enum ibv_wc_status status)" => strings::wc_status, null;
         "const char *" ibv_event_type_str "(enum ibv_event_type event)" => strings::event_type, null;
         "const char *" ibv_port_state_str "(enum ibv_port_state port_state)" => strings::port_state, null;
         "const char *" ibv_node_type_str "(enum ibv_node_type node_type)" => strings::node_type, null;
     }
-    "lab/driver.h" {
+    "rdma/rdma_cma.h" library {
+        "const char *" rdma_event_str "(enum rdma_cm_event_type event)" => strings::cm_event, null;
+    }
+    "lab/driver.h" kernel {
         "struct ibv_qp *" ib_create_qp "(struct ibv_pd *pd, struct ibv_qp_init_attr *attr)" => qp::create, null;
     }
 };

@@ -2,20 +2,22 @@
 
 use super::layout::{ibv_gid_entry, ibv_port_attr};
 use super::record::Image;
-use super::verb::{Answer, Failure, Verb};
-use crate::verbs::{ContextId, DeviceKind, Gid, LinkLayer, Port, Refusal};
+use super::verb::{Answer, Failure, Verb, only_zero};
+use crate::errno::{EINVAL, ENODATA, ENOENT};
+use crate::verbs::{ContextId, DeviceKind, Gid, GidEntry, GidType, LinkLayer, Port};
 
-const ENOENT: i32 = 2;
-const ENODATA: i32 = 61;
-
+const IBV_PORT_DOWN: u32 = 1;
 const IBV_PORT_ACTIVE: u32 = 4;
 const IBV_PORT_CM_SUP: u32 = 1 << 16;
 const IBV_PORT_IP_BASED_GIDS: u32 = 1 << 26;
 const IBV_LINK_LAYER_INFINIBAND: u8 = 1;
 const IBV_LINK_LAYER_ETHERNET: u8 = 2;
 const IBV_QPF_GRH_REQUIRED: u8 = 1;
+/// The first interface after the loopback.
+const ETHERNET_INTERFACE: u32 = 2;
 
 // Codes of the PortInfo attribute.
+const POLLING: u8 = 2;
 const LINK_UP: u8 = 5;
 const FOUR_LANES: u8 = 2;
 const DDR: u8 = 2;
@@ -34,8 +36,12 @@ pub(super) fn query(verb: &mut Verb) -> Answer {
 
     let port = port(verb)?;
     let (link, lid) = (port.link_layer, port.lid);
+    let (state, physical, word) =
+        if port.is_active { (IBV_PORT_ACTIVE, LINK_UP, "active") } else { (IBV_PORT_DOWN, POLLING, "down") };
     let image = Image::of(attr::LAYOUT)
-        .set(attr::state, IBV_PORT_ACTIVE)
+        .set(attr::state, state)
+        .set(attr::bad_pkey_cntr, port.bad_pkey_cntr)
+        .set(attr::qkey_viol_cntr, port.qkey_viol_cntr)
         .set(attr::max_mtu, port.max_mtu as u32)
         .set(attr::active_mtu, port.active_mtu as u32)
         .set(attr::gid_tbl_len, port.gid_tbl_len)
@@ -45,7 +51,7 @@ pub(super) fn query(verb: &mut Verb) -> Answer {
         .set(attr::sm_lid, port.sm_lid)
         .set(attr::active_width, FOUR_LANES)
         .set(attr::active_speed, if verb.adapter().kind() == DeviceKind::Mthca { DDR } else { EDR })
-        .set(attr::phys_state, LINK_UP);
+        .set(attr::phys_state, physical);
     let image = match link {
         LinkLayer::InfiniBand => image
             .set(attr::link_layer, IBV_LINK_LAYER_INFINIBAND)
@@ -58,7 +64,7 @@ pub(super) fn query(verb: &mut Verb) -> Answer {
             .set(attr::flags, IBV_QPF_GRH_REQUIRED),
     };
     verb.output(2, "port_attr", &image)?;
-    verb.did("query port", || format!("finds the port active on {link}, with LID {lid}"));
+    verb.did("query port", || format!("finds the port {word} on {link}, with LID {lid}"));
     Ok(0)
 }
 
@@ -73,19 +79,42 @@ pub(super) fn query_gid(verb: &mut Verb) -> Answer {
 pub(super) fn query_gid_entry(verb: &mut Verb) -> Answer {
     let (index, flags) = (verb.call.arg(2)? as u32, verb.call.arg(4)? as u32);
     let entry = port(verb)?.query_gid(index.into())?;
-    if flags != 0 {
-        return Err(Refusal::OutOfRange { field: "flags", value: flags.into(), least: 0, most: 0 }.into());
-    }
+    only_zero("flags", flags)?;
     let entry =
         entry.ok_or_else(|| Failure::Errno(ENODATA, format!("slot {index} of the GID table is empty")))?;
-    let image = Image::of(ibv_gid_entry::LAYOUT)
-        .set_bytes(ibv_gid_entry::gid, &entry.gid.0)
-        .set(ibv_gid_entry::gid_index, index)
-        .set(ibv_gid_entry::port_num, verb.call.arg(1)?)
-        .set(ibv_gid_entry::gid_type, entry.gid_type as u32);
-    verb.output(3, "entry", &image)?;
+    verb.output(3, "entry", &gid_image(index, entry))?;
     verb.did("query GID", || format!("reads GID {index}, which is `{entry}`"));
     Ok(0)
+}
+
+pub(super) fn query_gid_table(verb: &mut Verb) -> Answer {
+    verb.object::<ContextId>(0, "context")?;
+    only_zero("flags", verb.call.arg(3)? as u32)?;
+    let gids = &verb.adapter().query_port(1)?.gids;
+    let (room, count) = (verb.call.arg(2)?, gids.len() as u64);
+    if room < count {
+        return Err(Failure::Errno(
+            EINVAL,
+            format!("max_entries is {room}, but the table has {count} entries"),
+        ));
+    }
+    let images: Vec<u8> =
+        (0..).zip(gids).flat_map(|(index, entry)| gid_image(index, *entry).to_vec()).collect();
+    verb.output(1, "entries", &images)?;
+    verb.did("query GIDs", || "reads the GID table".into());
+    Ok(count)
+}
+
+fn gid_image(index: u32, entry: GidEntry) -> Image {
+    Image::of(ibv_gid_entry::LAYOUT)
+        .set_bytes(ibv_gid_entry::gid, &entry.gid.0)
+        .set(ibv_gid_entry::gid_index, index)
+        .set(ibv_gid_entry::port_num, 1u8)
+        .set(ibv_gid_entry::gid_type, entry.gid_type as u32)
+        .set(
+            ibv_gid_entry::ndev_ifindex,
+            if entry.gid_type == GidType::InfiniBand { 0 } else { ETHERNET_INTERFACE },
+        )
 }
 
 pub(super) fn query_pkey(verb: &mut Verb) -> Answer {

@@ -1,12 +1,13 @@
 //! Queue pairs.
 
-use cvm::{Fault, FaultKind};
+use cvm::Fault;
 
 use super::layout::{ibv_qp, ibv_qp_attr, ibv_qp_cap, ibv_qp_init_attr};
 use super::qp_attr;
 use super::record::{Image, Record};
 use super::verb::{Answer, Failure, Verb};
 use crate::verbs::{Adapter, QpCaps, QpId, QpInit, QpMask, QpType, Refusal};
+use crate::wire::BITS_24;
 
 pub(super) fn create(verb: &mut Verb) -> Answer {
     let pd = verb.object(0, "pd")?;
@@ -25,6 +26,7 @@ pub(super) fn create(verb: &mut Verb) -> Answer {
         .set(ibv_qp::pd, verb.address_of(pd))
         .set(ibv_qp::send_cq, verb.address_of(init.send_cq))
         .set(ibv_qp::recv_cq, verb.address_of(init.recv_cq))
+        .set(ibv_qp::srq, init.srq.map_or(0, |srq| verb.address_of(srq)))
         .set(ibv_qp::handle, qp.number())
         .set(ibv_qp::qp_num, qp.number())
         .set(ibv_qp::qp_type, init.qp_type as u32);
@@ -52,9 +54,7 @@ fn read_init(verb: &Verb, attr: &Record) -> Result<QpInit, Failure> {
     }
     let send_cq = verb.object_at(attr.get(ibv_qp_init_attr::send_cq)?, "attr->send_cq")?;
     let recv_cq = verb.object_at(attr.get(ibv_qp_init_attr::recv_cq)?, "attr->recv_cq")?;
-    if attr.get::<u64>(ibv_qp_init_attr::srq)? != 0 {
-        return Err(verb.fault(FaultKind::Memory, "`attr->srq` is neither NULL nor an SRQ".into()).into());
-    }
+    let srq = verb.optional_object_at(attr.get(ibv_qp_init_attr::srq)?, "attr->srq")?;
     let unknown = Refusal::OutOfRange {
         field: "qp_type",
         value: code.into(),
@@ -62,15 +62,17 @@ fn read_init(verb: &Verb, attr: &Record) -> Result<QpInit, Failure> {
         most: QpType::Ud as i64,
     };
     let cap = attr.member(ibv_qp_init_attr::cap);
+    let of_receives = |field| if srq.is_some() { Ok(0) } else { cap.get(field) };
     Ok(QpInit {
         qp_type: QpType::from_code(code).ok_or(unknown)?,
         send_cq,
         recv_cq,
+        srq,
         cap: QpCaps {
             max_send_wr: cap.get(ibv_qp_cap::max_send_wr)?,
-            max_recv_wr: cap.get(ibv_qp_cap::max_recv_wr)?,
+            max_recv_wr: of_receives(ibv_qp_cap::max_recv_wr)?,
             max_send_sge: cap.get(ibv_qp_cap::max_send_sge)?,
-            max_recv_sge: cap.get(ibv_qp_cap::max_recv_sge)?,
+            max_recv_sge: of_receives(ibv_qp_cap::max_recv_sge)?,
             max_inline_data: cap.get(ibv_qp_cap::max_inline_data)?,
         },
         sq_sig_all: attr.get::<u32>(ibv_qp_init_attr::sq_sig_all)? != 0,
@@ -109,16 +111,16 @@ pub(super) fn modify(verb: &mut Verb) -> Answer {
 fn publish_state(verb: &mut Verb, qp: QpId, mask: QpMask) -> Result<(), Failure> {
     if mask.contains(QpMask::STATE) {
         let state = verb.adapter().query_qp(qp)?.state() as u32;
-        let address = verb.address_of(qp) + u64::from(ibv_qp::state.offset);
-        verb.call.memory_mut().write(address, &state.to_le_bytes())?;
+        verb.publish(qp, ibv_qp::state, state);
     }
     Ok(())
 }
 
-/// The mask is only a hint: as on both real devices, everything is filled in.
+/// The mask is only a hint: as on both real devices, everything is filled in. The PSNs are the next ones.
 pub(super) fn query(verb: &mut Verb) -> Answer {
     let qp = verb.object(0, "qp")?;
-    let held = verb.adapter().query_qp(qp)?.clone();
+    let held = verb.adapter().query_qp(qp)?;
+    let state = held.state();
     let cap = caps_image(held.init.cap);
     let init = Image::of(ibv_qp_init_attr::LAYOUT)
         .set(
@@ -127,13 +129,19 @@ pub(super) fn query(verb: &mut Verb) -> Answer {
         )
         .set(ibv_qp_init_attr::send_cq, verb.address_of(held.init.send_cq))
         .set(ibv_qp_init_attr::recv_cq, verb.address_of(held.init.recv_cq))
+        .set(ibv_qp_init_attr::srq, held.init.srq.map_or(0, |srq| verb.address_of(srq)))
         .set_bytes(ibv_qp_init_attr::cap, &cap)
         .set(ibv_qp_init_attr::qp_type, held.init.qp_type as u32)
         .set(ibv_qp_init_attr::sq_sig_all, held.init.sq_sig_all);
-    verb.output(1, "attr", &qp_attr::image(&held.attr).set_bytes(ibv_qp_attr::cap, &cap))?;
+    let attr = qp_attr::image(&held.attr)
+        .set_bytes(ibv_qp_attr::cap, &cap)
+        .set(ibv_qp_attr::sq_psn, held.requester.next as u32 & BITS_24)
+        .set(ibv_qp_attr::rq_psn, held.responder.expected)
+        .set(ibv_qp_attr::sq_draining, held.requester.is_draining);
+    verb.output(1, "attr", &attr)?;
     verb.output(3, "init_attr", &init)?;
     publish_state(verb, qp, QpMask::from_bits_retain(verb.call.arg(2)? as u32))?;
-    verb.did("query QP", || format!("finds {qp} in {}", held.state()));
+    verb.did("query QP", || format!("finds {qp} in {state}"));
     Ok(0)
 }
 

@@ -65,7 +65,7 @@ pub(super) fn read(given: &Record, mask: QpMask, adapter: &Adapter) -> Result<Qp
     Ok(attr)
 }
 
-fn read_path(given: &Record, link: LinkLayer) -> Result<AddressVector, Fault> {
+pub(super) fn read_path(given: &Record, link: LinkLayer) -> Result<AddressVector, Fault> {
     let is_global = given.get::<u8>(ibv_ah_attr::is_global)? != 0;
     let (dlid, src_path_bits) = match link {
         LinkLayer::InfiniBand => (given.get(ibv_ah_attr::dlid)?, given.get(ibv_ah_attr::src_path_bits)?),
@@ -100,8 +100,6 @@ pub(super) fn image(attr: &QpAttr) -> Image {
         .set(c::path_mtu, attr.path_mtu.map_or(0, |mtu| mtu as u32))
         .set(c::path_mig_state, attr.path_mig_state)
         .set(c::qkey, attr.qkey)
-        .set(c::rq_psn, attr.rq_psn)
-        .set(c::sq_psn, attr.sq_psn)
         .set(c::dest_qp_num, attr.dest_qp_num)
         .set(c::qp_access_flags, attr.qp_access_flags.bits())
         .set_bytes(c::ah_attr, &path_image(&attr.ah_attr))
@@ -119,7 +117,7 @@ pub(super) fn image(attr: &QpAttr) -> Image {
         .set(c::alt_timeout, attr.alt.timeout)
 }
 
-fn path_image(path: &AddressVector) -> Image {
+pub(super) fn path_image(path: &AddressVector) -> Image {
     let route = path.grh.unwrap_or_default();
     let grh = Image::of(ibv_global_route::LAYOUT)
         .set_bytes(ibv_global_route::dgid, &route.dgid.0)

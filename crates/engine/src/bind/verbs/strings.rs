@@ -67,24 +67,47 @@ const NODE_TYPES: &[&str] = &[
     "unspecified",
 ];
 
+const CM_EVENTS: &[&str] = &[
+    "RDMA_CM_EVENT_ADDR_RESOLVED",
+    "RDMA_CM_EVENT_ADDR_ERROR",
+    "RDMA_CM_EVENT_ROUTE_RESOLVED",
+    "RDMA_CM_EVENT_ROUTE_ERROR",
+    "RDMA_CM_EVENT_CONNECT_REQUEST",
+    "RDMA_CM_EVENT_CONNECT_RESPONSE",
+    "RDMA_CM_EVENT_CONNECT_ERROR",
+    "RDMA_CM_EVENT_UNREACHABLE",
+    "RDMA_CM_EVENT_REJECTED",
+    "RDMA_CM_EVENT_ESTABLISHED",
+    "RDMA_CM_EVENT_DISCONNECTED",
+    "RDMA_CM_EVENT_DEVICE_REMOVAL",
+    "RDMA_CM_EVENT_MULTICAST_JOIN",
+    "RDMA_CM_EVENT_MULTICAST_ERROR",
+    "RDMA_CM_EVENT_ADDR_CHANGE",
+    "RDMA_CM_EVENT_TIMEWAIT_EXIT",
+];
+
 pub(super) fn wc_status(verb: &mut Verb) -> Answer {
-    look_up(verb, WC_STATUSES)
+    look_up(verb, WC_STATUSES, UNKNOWN)
 }
 
 pub(super) fn event_type(verb: &mut Verb) -> Answer {
-    look_up(verb, EVENT_TYPES)
+    look_up(verb, EVENT_TYPES, UNKNOWN)
 }
 
 pub(super) fn port_state(verb: &mut Verb) -> Answer {
-    look_up(verb, PORT_STATES)
+    look_up(verb, PORT_STATES, UNKNOWN)
 }
 
 pub(super) fn node_type(verb: &mut Verb) -> Answer {
-    look_up(verb, NODE_TYPES)
+    look_up(verb, NODE_TYPES, UNKNOWN)
 }
 
-fn look_up(verb: &mut Verb, texts: &[&'static str]) -> Answer {
-    let text = texts.get(verb.call.arg(0)? as u32 as usize).copied().unwrap_or(UNKNOWN);
+pub(super) fn cm_event(verb: &mut Verb) -> Answer {
+    look_up(verb, CM_EVENTS, "UNKNOWN EVENT")
+}
+
+fn look_up(verb: &mut Verb, texts: &[&'static str], otherwise: &'static str) -> Answer {
+    let text = texts.get(verb.call.arg(0)? as u32 as usize).copied().unwrap_or(otherwise);
     if let Some(&address) = verb.context.handles().strings.get(text) {
         return Ok(address);
     }

@@ -3,12 +3,12 @@
 use cvm::{Call, Fault, FaultKind, Flow};
 
 use super::handles::Handle;
-use super::layout::Layout;
+use super::layout::{Field, Layout};
 use super::record::Record;
 use crate::bind::Context;
-use crate::verbs::{Adapter, Id, Object, Refusal};
-
-const ENOMEM: i32 = 12;
+use crate::errno::ENOMEM;
+use crate::os::Awaited;
+use crate::verbs::{Adapter, Id, Object, ObjectKind, Refusal};
 
 /// Why a verb has no result.
 pub(super) enum Failure {
@@ -18,6 +18,8 @@ pub(super) enum Failure {
     Errno(i32, String),
     /// The program is broken, and stops.
     Fault(Fault),
+    /// There is none yet, so the caller blocks.
+    Blocked(Awaited, &'static str),
 }
 
 impl From<Refusal> for Failure {
@@ -46,6 +48,51 @@ pub(super) fn minus_one(_: i32) -> u64 {
     u64::MAX
 }
 
+pub(super) fn minus_errno(errno: i32) -> u64 {
+    i64::from(-errno) as u64
+}
+
+/// For a field that is reserved for extensions.
+pub(super) fn only_zero(field: &'static str, value: u32) -> Result<(), Refusal> {
+    if value == 0 {
+        Ok(())
+    } else {
+        Err(Refusal::OutOfRange { field, value: value.into(), least: 0, most: 0 })
+    }
+}
+
+type Body = fn(&mut Verb) -> Answer;
+/// Makes the value that a refused call returns from its errno.
+type Refused = fn(i32) -> u64;
+
+/// Runs a verb that is a system call. A refusal sets errno.
+pub(super) fn kernel(
+    call: &mut Call,
+    context: &mut Context,
+    name: &'static str,
+    body: Body,
+    refused: Refused,
+) -> Result<Flow, Fault> {
+    if context.yields_before_system_call() {
+        return Ok(Flow::Again { phase: call.phase() });
+    }
+    Ok(Verb { call, context, name }.run(body)?.unwrap_or_else(|errno| {
+        call.set_errno(errno);
+        Flow::Return(refused(errno))
+    }))
+}
+
+/// Runs a verb of the fast path, which leaves errno alone.
+pub(super) fn library(
+    call: &mut Call,
+    context: &mut Context,
+    name: &'static str,
+    body: Body,
+    refused: Refused,
+) -> Result<Flow, Fault> {
+    Ok(Verb { call, context, name }.run(body)?.unwrap_or_else(|errno| Flow::Return(refused(errno))))
+}
+
 pub(super) struct Verb<'a, 'call, 'context> {
     pub call: &'a mut Call<'call>,
     pub context: &'a mut Context<'context>,
@@ -53,33 +100,26 @@ pub(super) struct Verb<'a, 'call, 'context> {
 }
 
 impl Verb<'_, '_, '_> {
-    /// Runs `body`. A refusal sets errno, is explained, and returns what `failure` makes of the errno.
-    pub fn run(
-        call: &mut Call,
-        context: &mut Context,
-        name: &'static str,
-        body: fn(&mut Verb) -> Answer,
-        failure: fn(i32) -> u64,
-    ) -> Result<Flow, Fault> {
-        let answer = body(&mut Verb { call, context, name });
-        let errno = match answer {
-            Ok(value) => return Ok(Flow::Return(value)),
+    /// A refusal is explained, and gives its errno.
+    fn run(mut self, body: Body) -> Result<Result<Flow, i32>, Fault> {
+        let (errno, reason) = match body(&mut self) {
+            Ok(value) => return Ok(Ok(Flow::Return(value))),
             Err(Failure::Fault(fault)) => return Err(fault),
+            Err(Failure::Blocked(awaited, reason)) => {
+                return Ok(Ok(self.context.block(self.call, awaited, reason, None)));
+            }
             // Each context numbers its handles from 0, so a real kernel might take it for another object.
             Err(Failure::Refused(foreign @ Refusal::OtherContext(..))) => {
-                return Err(Fault::new(FaultKind::Memory, format!("in `{name}`, {foreign}")));
+                return Err(self.fault(FaultKind::Memory, foreign.to_string()));
             }
-            Err(Failure::Refused(refusal)) => {
-                context.refused(call, name, refusal.errno(), || refusal.to_string());
-                refusal.errno()
-            }
-            Err(Failure::Errno(errno, reason)) => {
-                context.refused(call, name, errno, || reason);
-                errno
-            }
+            Err(Failure::Refused(refusal)) => (refusal.errno(), refusal.to_string()),
+            Err(Failure::Errno(errno, reason)) => (errno, reason),
         };
-        call.set_errno(errno);
-        Ok(Flow::Return(failure(errno)))
+        // Finding nothing on a descriptor that does not block is no mistake.
+        if !self.context.polled_in_vain {
+            self.context.refused(self.call, self.name, errno, || reason);
+        }
+        Ok(Err(errno))
     }
 
     pub fn adapter(&self) -> &Adapter {
@@ -122,7 +162,10 @@ impl Verb<'_, '_, '_> {
 
     /// The structure that argument `index` points to, for reading field by field.
     pub fn input(&self, index: usize, what: &'static str, layout: Layout) -> Result<Record<'_>, Fault> {
-        let address = self.call.arg(index)?;
+        self.input_at(self.call.arg(index)?, what, layout)
+    }
+
+    pub fn input_at(&self, address: u64, what: &'static str, layout: Layout) -> Result<Record<'_>, Fault> {
         self.check_pointer(what, address, layout.size.into(), false)?;
         Ok(Record::new(self.call.memory(), self.name, what, address))
     }
@@ -134,13 +177,19 @@ impl Verb<'_, '_, '_> {
 
     pub fn object_at<I: Id>(&self, address: u64, what: &str) -> Result<I, Fault> {
         let kind = I::KIND;
+        let a_kind = || {
+            format!(
+                "{} {kind}",
+                if matches!(kind, ObjectKind::Mr | ObjectKind::Srq | ObjectKind::Ah) { "an" } else { "a" }
+            )
+        };
         let live = self.call.memory().check(address, 1, false);
         let problem = match (self.context.handles().get(address), &live) {
             (Some(Handle::Object(object)), Ok(())) => match object.id() {
                 Some(id) => return Ok(id),
-                None => format!("`{what}` points to {object}, which is not a {kind}"),
+                None => format!("`{what}` points to {object}, which is not {}", a_kind()),
             },
-            _ if address == 0 => format!("`{what}` is NULL, not a {kind}"),
+            _ if address == 0 => format!("`{what}` is NULL, not {}", a_kind()),
             (Some(Handle::Object(object)), Err(_)) => {
                 format!("`{what}` points to {object}, whose structure was freed")
             }
@@ -148,12 +197,23 @@ impl Verb<'_, '_, '_> {
                 format!("`{what}` points to {object}, whose context has been closed")
             }
             (_, Ok(())) => {
-                format!("`{what}` is not a {kind} that the library made; a copy of one does not count")
+                format!("`{what}` is not {} that the library made; a copy of one does not count", a_kind())
             }
             (_, Err(fault)) => format!("`{what}` is not a live {kind}: {}", fault.message),
         };
         let notes = live.err().map_or_else(Vec::new, |fault| fault.notes);
         Err(Fault { notes, ..self.fault(FaultKind::Memory, problem) })
+    }
+
+    /// As [`Verb::object_at`], where NULL is allowed.
+    pub fn optional_object_at<I: Id>(&self, address: u64, what: &str) -> Result<Option<I>, Fault> {
+        (address != 0).then(|| self.object_at(address, what)).transpose()
+    }
+
+    /// Stores a field of the structure that is `object`'s handle, unless the program has freed it.
+    pub fn publish(&mut self, object: impl Into<Object>, field: Field, value: impl Into<u64>) {
+        let address = self.address_of(object) + u64::from(field.offset);
+        self.call.memory_mut().write_uint(address, field.size as u8, value.into()).ok();
     }
 
     /// Puts `bytes` in a new heap block, as the library does with what it returns.
@@ -190,12 +250,20 @@ impl Verb<'_, '_, '_> {
     }
 
     /// Destroys the object in the first argument and frees its structure, unless the adapter refuses.
+    /// As in libibverbs, it waits until every event that was taken for the object has been acknowledged.
     pub fn destroy<I: Id, T>(
         &mut self,
         what: &str,
         unmake: impl FnOnce(&mut Adapter, I) -> Result<T, Refusal>,
     ) -> Result<(I, T), Failure> {
-        let id = self.object(0, what)?;
+        let id: I = self.object(0, what)?;
+        if self.context.handles().unacknowledged(id.into()).is_some() {
+            unmake(&mut self.adapter().clone(), id)?;
+            return Err(Failure::Blocked(
+                Awaited::Acknowledgements(id.into()),
+                "its events to be acknowledged",
+            ));
+        }
         let outcome = unmake(self.adapter_mut(), id)?;
         let address = self.call.arg(0)?;
         self.context.handles_mut().remove(address);

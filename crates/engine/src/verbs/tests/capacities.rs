@@ -68,7 +68,7 @@ fn mlx5_rounds_its_rings_up() {
 fn a_cq_holds_one_less_than_a_power_of_two() {
     let Rig { mut adapter, context, .. } = Rig::new(DeviceKind::Mthca, LinkLayer::InfiniBand);
     let mut create =
-        |cqe, vector| adapter.create_cq(context, cqe, vector).map(|cq| adapter.cq(cq).unwrap().cqe);
+        |cqe, vector| adapter.create_cq(context, cqe, None, vector).map(|cq| adapter.cq(cq).unwrap().cqe);
     assert_eq!([1, 10, 16, 131_071].map(|cqe| create(cqe, 0).unwrap()), [1, 15, 31, 131_071]);
     assert_eq!(refusal(create(131_072, 0)), "22: cqe is 131072, but the most that mthca0 takes is 131071");
     assert_eq!(refusal(create(0, 0)), "22: cqe is 0, but it must be from 1 to 131071");

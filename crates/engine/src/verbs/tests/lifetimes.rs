@@ -41,27 +41,16 @@ fn closing_a_context_takes_its_objects_and_no_others() {
         rig.adapter.close_device(rig.context),
         Ok(vec![mr.into(), qp.into(), rig.pd.into(), rig.cq.into()])
     );
-    let left: Vec<Object> = rig.adapter.objects().iter().map(|object| object.id).collect();
-    assert_eq!(left, [other.into(), other_pd.into()]);
+    assert_eq!(rig.adapter.objects(), [other.into(), other_pd.into()]);
 }
 
 #[test]
-fn objects_are_listed_under_their_parents() {
+fn objects_are_listed_after_their_parents() {
     let mut rig = Rig::mlx5();
-    rig.register(Access::LOCAL_WRITE).unwrap();
     rig.qp(QpType::Uc);
-    let line = |object: &ObjectSummary| {
-        let parent = object.parent.map_or("nothing".into(), |parent| parent.to_string());
-        format!("{} in {parent}: {}", object.label, object.detail)
-    };
-    let expected = [
-        "context 1 in nothing: mlx5_0 on InfiniBand",
-        "PD 1 in context 1: holds 2 objects",
-        "MR 1 in PD 1: 64 bytes at 0x1000, key 0x19d",
-        "CQ 1 in context 1: 15 entries",
-        "QP 0x48 in PD 1: UC, RESET, 1 send and 1 receive slots, 28 inline bytes",
-    ];
-    assert_eq!(rig.adapter.objects().iter().map(line).collect::<Vec<_>>(), expected);
+    rig.register(Access::LOCAL_WRITE).unwrap();
+    let names: Vec<String> = rig.adapter.objects().iter().map(Object::to_string).collect();
+    assert_eq!(names, ["context 1", "PD 1", "MR 1", "CQ 1", "QP 0x48"]);
 }
 
 #[test]

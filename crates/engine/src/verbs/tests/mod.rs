@@ -22,7 +22,7 @@ impl Rig {
         let mut adapter = Adapter::new(kind, link);
         let context = adapter.open_device().unwrap();
         let pd = adapter.alloc_pd(context).unwrap();
-        let cq = adapter.create_cq(context, 10, 0).unwrap();
+        let cq = adapter.create_cq(context, 10, None, 0).unwrap();
         Rig { adapter, context, pd, cq }
     }
 

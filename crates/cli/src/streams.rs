@@ -1,0 +1,145 @@
+//! Where a run's output, explanations and packets go.
+
+use std::fs::File;
+use std::io::{self, BufWriter, IsTerminal, Read, Stdout, Write};
+use std::path::{Path, PathBuf};
+
+use cvm::Diagnostic;
+use engine::Console;
+use engine::wire::{Capture, Packet};
+
+use crate::output::{complain, or_stop};
+
+/// A longer line is passed on in pieces.
+const LONGEST_LINE: usize = 1 << 16;
+
+/// A pcap file that is being written. It keeps its first error.
+pub struct CaptureFile {
+    path: PathBuf,
+    format: Capture,
+    file: io::Result<BufWriter<File>>,
+}
+
+impl CaptureFile {
+    pub fn create(path: &Path, format: Capture) -> Result<CaptureFile, String> {
+        let mut capture =
+            CaptureFile { path: path.into(), format, file: File::create(path).map(BufWriter::new) };
+        capture.append(&format.header());
+        capture.check().map(|()| capture)
+    }
+
+    fn append(&mut self, bytes: &[u8]) {
+        if let Ok(file) = &mut self.file
+            && let Err(error) = file.write_all(bytes)
+        {
+            self.file = Err(error);
+        }
+    }
+
+    fn check(&mut self) -> Result<(), String> {
+        let flushed = match &mut self.file {
+            Ok(file) => file.flush().map_err(|error| error.to_string()),
+            Err(error) => Err(error.to_string()),
+        };
+        flushed.map_err(|why| format!("cannot write {}: {why}", self.path.display()))
+    }
+}
+
+/// Standard output is buffered, and flushed before anything that should appear after it.
+pub struct Streams {
+    stdout: BufWriter<Stdout>,
+    is_interactive: bool,
+    /// What each host's lines start with. Empty if there is only one host.
+    prefixes: Vec<String>,
+    /// For each host, the unfinished lines of its two streams. Whole lines keep the hosts from mixing.
+    lines: Vec<[Vec<u8>; 2]>,
+    capture: Option<CaptureFile>,
+}
+
+impl Streams {
+    pub fn new(hosts: &[&str], capture: Option<CaptureFile>) -> Streams {
+        let prefixes = hosts.iter().filter(|_| hosts.len() > 1).map(|name| format!("{name}: ")).collect();
+        Streams {
+            stdout: BufWriter::new(io::stdout()),
+            is_interactive: io::stdout().is_terminal(),
+            prefixes,
+            lines: vec![Default::default(); hosts.len()],
+            capture,
+        }
+    }
+
+    /// Fails if the capture could not be written.
+    pub fn finish(mut self) -> Result<(), String> {
+        for host in 0..self.lines.len() {
+            for descriptor in [1, 2] {
+                self.end_line(host, descriptor);
+            }
+        }
+        self.flush();
+        self.capture.as_mut().map_or(Ok(()), CaptureFile::check)
+    }
+
+    fn flush(&mut self) {
+        or_stop(self.stdout.flush());
+    }
+
+    fn line(&mut self, host: usize, descriptor: i32) -> &mut Vec<u8> {
+        &mut self.lines[host][usize::from(descriptor != 1)]
+    }
+
+    fn end_line(&mut self, host: usize, descriptor: i32) {
+        let line = std::mem::take(self.line(host, descriptor));
+        if !line.is_empty() {
+            let end: &[u8] = if line.ends_with(b"\n") { b"" } else { b"\n" };
+            self.pass_on(descriptor, &[self.prefixes[host].as_bytes(), &line, end].concat());
+        }
+    }
+
+    fn pass_on(&mut self, descriptor: i32, bytes: &[u8]) {
+        if descriptor != 1 {
+            self.flush();
+            io::stderr().write_all(bytes).ok();
+            return;
+        }
+        or_stop(self.stdout.write_all(bytes));
+        if self.is_interactive {
+            self.flush();
+        }
+    }
+}
+
+impl Console for Streams {
+    fn write(&mut self, host: usize, descriptor: i32, bytes: &[u8]) {
+        if self.prefixes.is_empty() {
+            return self.pass_on(descriptor, bytes);
+        }
+        for piece in bytes.split_inclusive(|&byte| byte == b'\n') {
+            let line = self.line(host, descriptor);
+            line.extend(piece);
+            if line.ends_with(b"\n") || line.len() > LONGEST_LINE {
+                self.end_line(host, descriptor);
+            }
+        }
+    }
+
+    fn remark(&mut self, host: Option<usize>, remark: &Diagnostic) {
+        self.flush();
+        let prefix = host.and_then(|host| self.prefixes.get(host)).map_or("", String::as_str);
+        remark.to_string().lines().for_each(|line| complain(format_args!("{prefix}{line}")));
+    }
+
+    fn read(&mut self, host: usize, most: usize) -> Vec<u8> {
+        self.end_line(host, 1);
+        self.flush();
+        let mut bytes = vec![0; most.min(1 << 16)];
+        let length = io::stdin().read(&mut bytes).unwrap_or(0);
+        bytes.truncate(length);
+        bytes
+    }
+
+    fn packet(&mut self, nanoseconds: u64, packet: &Packet) {
+        if let Some(capture) = &mut self.capture {
+            capture.append(&capture.format.record(nanoseconds, packet));
+        }
+    }
+}

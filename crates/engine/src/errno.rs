@@ -1,0 +1,25 @@
+//! Linux's error numbers.
+
+macro_rules! numbers {
+    ($($name:ident = $number:literal,)*) => {
+        $(pub(crate) const $name: i32 = $number;)*
+
+        pub(crate) fn name(errno: i32) -> String {
+            match errno {
+                $($number => stringify!($name).into(),)*
+                _ => format!("errno {errno}"),
+            }
+        }
+    };
+}
+
+numbers! {
+    ENOENT = 2,
+    EBADF = 9,
+    EAGAIN = 11,
+    ENOMEM = 12,
+    EFAULT = 14,
+    EBUSY = 16,
+    EINVAL = 22,
+    ENODATA = 61,
+}

@@ -1,0 +1,228 @@
+//! Words for work requests and packets.
+
+use super::{Clause, Rank};
+use crate::aside::Site;
+use crate::event::{Event, Posted};
+use crate::fabric::{DELAY_NANOSECONDS, Flight, Traffic};
+use crate::transport::{Activity, Problem};
+use crate::verbs::{QpId, WcStatus};
+use crate::wire::Service;
+use crate::words::{duration, listed, plural};
+use crate::world::World;
+
+/// The most things that a sentence says of one packet.
+const MOST_DEEDS: usize = 5;
+
+/// "SEND 7". An id that is really a pointer is cut short.
+pub(crate) fn request_name(noun: &str, wr_id: u64) -> String {
+    match u32::try_from(wr_id) {
+        Ok(_) => format!("{noun} {wr_id}"),
+        Err(_) => format!("{noun} 0x…{:06x}", wr_id & 0xff_ffff),
+    }
+}
+
+/// Why a request failed or a completion was lost, and the line that posted it. A flush only follows from these.
+pub(super) fn failed_request(traffic: &Traffic) -> Option<(Option<Site>, String)> {
+    match traffic {
+        Traffic::Adapter { activity: Activity::Completed { completion, .. }, .. } => {
+            let (request, cause) =
+                (request_name(completion.opcode.noun(), completion.wr_id), completion.explanation()?);
+            Some((
+                completion.origin.0,
+                format!("{request} of {} fails with {}: {cause}", completion.qp, completion.status),
+            ))
+        }
+        Traffic::Adapter { activity: Activity::Overran { cq, size, origin }, .. } => {
+            let held = plural((*size).into(), "completion");
+            Some((
+                origin.0,
+                format!("{cq} overruns: it holds {held} that nobody has polled, so this request's is lost"),
+            ))
+        }
+        _ => None,
+    }
+}
+
+/// As [`failed_request`], and also a message that vanishes because nothing acknowledges it.
+pub(crate) fn failure(traffic: &Traffic) -> Option<(Site, String)> {
+    let (site, text) = match traffic {
+        Traffic::Arrived { flight, problem: Some(problem), .. } | Traffic::Lost { flight, problem } => {
+            let is_first_loss =
+                !matches!(**problem, Problem::BrokenMessage(_) | Problem::ReceiveTooSmall { .. });
+            let is_unreported = flight.parcel.packet.service != Service::Rc && is_first_loss;
+            is_unreported.then(|| {
+                (flight.parcel.tag.0.origin.0, format!("this message is dropped in silence: {problem}"))
+            })?
+        }
+        _ => failed_request(traffic)?,
+    };
+    Some((site?, text))
+}
+
+/// "`SEND Only` (PSN 100, 16 bytes)"
+fn packet_text(flight: &Flight) -> String {
+    let packet = &flight.parcel.packet;
+    match packet.payload.len() {
+        0 => format!("{} (PSN {})", packet.name(), packet.psn),
+        length => format!("{} (PSN {}, {})", packet.name(), packet.psn, plural(length as u64, "byte")),
+    }
+}
+
+fn packet_label(flight: &Flight) -> String {
+    let name = flight.parcel.packet.name();
+    format!("{} {}", name.split(' ').next().unwrap_or_default(), flight.parcel.packet.psn)
+}
+
+pub(super) fn clauses(events: &[Event], world: &World) -> Vec<Clause> {
+    let posts: Vec<&Posted> = events
+        .iter()
+        .filter_map(|event| if let Event::Posted(posted) = event { Some(posted) } else { None })
+        .collect();
+    let traffic: Vec<&Traffic> = events
+        .iter()
+        .filter_map(|event| if let Event::Traffic { traffic, .. } = event { Some(traffic) } else { None })
+        .collect();
+    posts_clause(&posts).into_iter().chain(traffic_clause(&traffic, world)).collect()
+}
+
+fn posts_clause(posts: &[&Posted]) -> Option<Clause> {
+    let (first, last) = (posts.first()?, posts.last()?);
+    let noun = first.operation.map_or("receive", |operation| operation.name());
+    if posts.len() > 1 {
+        let text = format!(
+            "posts a list of {} requests to {}, the last with id {}",
+            posts.len(),
+            first.queue,
+            last.wr_id
+        );
+        return Some(Clause::new(Rank::Stack, format!("post {}", posts.len()), text));
+    }
+    let traits = [(first.is_inline, ", copied inline"), (!first.is_signaled, ", unsignaled")];
+    let traits: String = traits.iter().filter(|(holds, _)| *holds).map(|(_, text)| *text).collect();
+    let text = format!(
+        "posts {} ({}{traits}) to {}",
+        request_name(noun, first.wr_id),
+        plural(first.length, "byte"),
+        first.queue
+    );
+    Some(Clause::new(Rank::Stack, format!("post {noun}"), text))
+}
+
+/// One move of the fabric is told as what happened first, and then what followed from it.
+fn traffic_clause(traffic: &[&Traffic], world: &World) -> Option<Clause> {
+    let qp_on = |host: usize, qp: QpId| world.on_host(host, &qp.to_string());
+    let following = |skipped: usize| listed(deeds(&traffic[skipped..]), "and");
+    let then = |joint: &str| match following(1).as_str() {
+        "" => String::new(),
+        deeds => format!("{joint}{deeds}"),
+    };
+    let (label, text) = match traffic.first()? {
+        Traffic::Sent { flight, .. } => {
+            let (verb, packet) =
+                (if flight.parcel.is_repeat.0 { "resends" } else { "sends" }, packet_text(flight));
+            let mut deeds = deeds(&traffic[1..]);
+            // The bytes are read before the packet leaves.
+            let read = deeds.iter().take_while(|deed| deed.starts_with("reads")).count();
+            deeds.insert(read, format!("{verb} {packet} for {}", flight.parcel.sender.0));
+            (packet_label(flight), listed(deeds, "and"))
+        }
+        Traffic::Arrived { flight, to, problem } => {
+            let target = qp_on(*to, QpId(flight.parcel.packet.destination_qp));
+            let outcome = match problem {
+                None => then(", which "),
+                Some(problem) => format!(", but {problem}{}", then(", so it ")),
+            };
+            let label = format!("{} {}", if problem.is_some() { "✕" } else { "↓" }, packet_label(flight));
+            (label, format!("delivers {} to {target}{outcome}", packet_text(flight)))
+        }
+        Traffic::Lost { flight, problem } => {
+            let text = match **problem {
+                Problem::Dropped => format!("drops {}", packet_text(flight)),
+                _ => format!("loses {}, because {problem}", packet_text(flight)),
+            };
+            (format!("lost {}", packet_label(flight)), text)
+        }
+        Traffic::Delayed(flight) => {
+            let text = format!("holds {} back for {}", packet_text(flight), duration(DELAY_NANOSECONDS));
+            (format!("delay {}", packet_label(flight)), text)
+        }
+        Traffic::Copied { flight, .. } => {
+            (format!("copy {}", packet_label(flight)), format!("duplicates {}", packet_text(flight)))
+        }
+        Traffic::Link { link, is_up } => {
+            let (name, label) =
+                (world.fabric().topology().link_name(*link), if *is_up { "mend link" } else { "cut link" });
+            (
+                label.into(),
+                format!(
+                    "{} the link {name}{}",
+                    if *is_up { "regains" } else { "loses" },
+                    then(", and the port ")
+                ),
+            )
+        }
+        Traffic::TimedOut { host, qp } => {
+            ("time-out".into(), format!("runs out for {}{}", qp_on(*host, *qp), then(", which ")))
+        }
+        Traffic::Adapter { .. } => ("fail".into(), following(0)),
+    };
+    Some(Clause::new(Rank::Stack, label, text))
+}
+
+/// Runs of the same kind are told once.
+fn deeds(traffic: &[&Traffic]) -> Vec<String> {
+    let is_flush = |traffic: &&&Traffic| matches!(traffic, Traffic::Adapter { activity: Activity::Completed { completion, .. }, .. } if completion.status == WcStatus::Flushed);
+    let flushed = traffic.iter().filter(is_flush).count() as u64;
+    let mut deeds: Vec<String> = Vec::new();
+    let mut moved = 0;
+    for (index, item) in traffic.iter().enumerate() {
+        let deed = match item {
+            Traffic::Adapter { activity: Activity::Dma { mr, length, writes, .. }, .. } => {
+                moved += u64::from(*length);
+                let goes_on = matches!(traffic.get(index + 1), Some(Traffic::Adapter { activity: Activity::Dma { mr: next, writes: same, .. }, .. }) if next == mr && same == writes);
+                if goes_on {
+                    continue;
+                }
+                let bytes = plural(std::mem::take(&mut moved), "byte");
+                if *writes { format!("writes {bytes} into {mr}") } else { format!("reads {bytes} from {mr}") }
+            }
+            _ if is_flush(&item) => format!("flushes {}", plural(flushed, "request")),
+            Traffic::Adapter { activity, .. } => deed(activity),
+            Traffic::Sent { flight, .. } => format!("answers with {}", flight.parcel.packet.name()),
+            _ => continue,
+        };
+        if !deeds.contains(&deed) {
+            deeds.push(deed);
+        }
+        if deeds.len() > MOST_DEEDS {
+            deeds[MOST_DEEDS] = "does more".into();
+            break;
+        }
+    }
+    deeds
+}
+
+fn deed(activity: &Activity) -> String {
+    match activity {
+        Activity::Completed { cq, completion } => {
+            let request = request_name(completion.opcode.noun(), completion.wr_id);
+            match completion.status {
+                WcStatus::Success => format!("completes {request} in {cq}"),
+                status => format!("fails {request} with `{}`", status.name()),
+            }
+        }
+        Activity::Finished { wr_id, opcode, .. } => {
+            format!("finishes the unsignaled {}, with no completion", request_name(opcode.noun(), *wr_id))
+        }
+        Activity::Overran { cq, .. } => format!("finds {cq} full"),
+        Activity::Notified(cq) => format!("raises the event that {cq} was armed for"),
+        Activity::Raised(event) => format!("raises `{}`", event.event_type),
+        Activity::Failed { state, .. } => format!("enters {state}"),
+        Activity::GoesBack { psn, retry, of, .. } => {
+            format!("goes back to PSN {psn} for retry {retry} of {of}")
+        }
+        Activity::BacksOff { nanoseconds, .. } => format!("will try again in {}", duration(*nanoseconds)),
+        Activity::Resumes { psn } => format!("has waited out the RNR NAK, and goes back to PSN {psn}"),
+        Activity::Dma { mr, .. } => format!("uses {mr}"),
+    }
+}

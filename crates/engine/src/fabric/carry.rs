@@ -1,0 +1,164 @@
+//! Taking packets from adapter to adapter, and what can befall them on the way.
+
+use std::rc::Rc;
+
+use super::{DELAY_NANOSECONDS, Dma, Fabric, Flight, Interference, LinkId, Move, PacketId, Traffic};
+use crate::transport::{Bus, Parcel, Problem};
+use crate::wire::{LinkLayer, Packet};
+use crate::words::listed;
+
+/// The most ports that an explanation lists.
+const PORTS_NAMED: usize = 4;
+
+type Log<'a> = &'a mut dyn FnMut(Traffic);
+
+impl Fabric {
+    /// Makes a move whose time has come.
+    pub(crate) fn perform(&mut self, next: Move, memory: &mut dyn Dma, log: Log) {
+        match next {
+            Move::Transmit { host, qp, role } if host < self.adapters.len() => {
+                let parcel = self.adapter_mut(host).transmit(qp, role, &mut Bus { dma: memory, host });
+                self.launch(host, parcel, log);
+                self.report(host, log);
+            }
+            Move::Expire { host, qp }
+                if self.adapters.get(host).and_then(|a| a.agenda.timers.left(qp)).is_some() =>
+            {
+                log(Traffic::TimedOut { host, qp });
+                self.adapter_mut(host).expire(qp);
+                self.report(host, log);
+            }
+            Move::Deliver(id) => {
+                self.take_flight(id).into_iter().for_each(|flight| self.deliver(flight, memory, log))
+            }
+            Move::Transmit { .. } | Move::Expire { .. } => {}
+        }
+    }
+
+    /// Passes on what an adapter has done since it was last asked.
+    pub(crate) fn report(&mut self, host: usize, log: Log) {
+        if !self.adapters[host].agenda.activities.0.is_empty() {
+            let activities = self.adapter_mut(host).agenda.activities.0.drain(..);
+            activities.for_each(|activity| log(Traffic::Adapter { host, activity }));
+        }
+    }
+
+    fn launch(&mut self, from: usize, parcel: Option<Parcel>, log: Log) {
+        let Some(parcel) = parcel else { return };
+        self.packets_sent += 1;
+        let flight = Flight { id: self.packets_sent, from, parcel: Rc::new(parcel), delay: 0 };
+        log(Traffic::Sent { flight: flight.clone(), to: self.destination(&flight.parcel.packet) });
+        self.flights.push_back(flight);
+    }
+
+    fn take_flight(&mut self, id: PacketId) -> Option<Flight> {
+        self.flights.remove(self.flights.iter().position(|flight| flight.id == id)?)
+    }
+
+    fn deliver(&mut self, flight: Flight, memory: &mut dyn Dma, log: Log) {
+        let to = match self.reach(&flight) {
+            Ok(to) => to,
+            Err(problem) => return self.lose(flight, problem, log),
+        };
+        let reception = self.adapter_mut(to).receive(&flight.parcel, &mut Bus { dma: memory, host: to });
+        let problem = reception.problem.map(Rc::new);
+        problem.iter().for_each(|problem| self.note_loss(&flight, problem));
+        log(Traffic::Arrived { flight, to, problem });
+        self.report(to, log);
+        self.launch(to, reception.reply, log);
+    }
+
+    fn lose(&mut self, flight: Flight, problem: Problem, log: Log) {
+        let problem = Rc::new(problem);
+        self.note_loss(&flight, &problem);
+        log(Traffic::Lost { flight, problem });
+    }
+
+    fn note_loss(&mut self, flight: &Flight, problem: &Rc<Problem>) {
+        let (host, qp) = flight.parcel.tag.0.requester;
+        self.adapter_mut(host).note_loss(qp, &flight.parcel.packet, problem);
+    }
+
+    pub(crate) fn destination(&self, packet: &Packet) -> Option<usize> {
+        self.adapters.iter().position(|adapter| adapter.port.is_destination_of(&packet.route))
+    }
+
+    /// The host at which a packet arrives.
+    fn reach(&self, flight: &Flight) -> Result<usize, Problem> {
+        let packet = &flight.parcel.packet;
+        let no_such_port =
+            || Problem::NoSuchPort { address: packet.route.destination_text(), ports: self.ports_text() };
+        let to = self.destination(packet).ok_or_else(no_such_port)?;
+        let path = self.path(flight.from, Some(to)).ok_or_else(no_such_port)?;
+        if let Some(&link) = path.iter().find(|&&link| !self.is_up(link)) {
+            return Err(Problem::LinkDown(self.topology.link_name(link)));
+        }
+        let (length, mtu) = (packet.payload.len() as u32, self.adapters[to].port.active_mtu.bytes());
+        if length > mtu { Err(Problem::OverLinkMtu { length, mtu }) } else { Ok(to) }
+    }
+
+    /// The way round any cut link, or else the way that is cut. With no destination, only as far as a switch.
+    pub(crate) fn path(&self, from: usize, to: Option<usize>) -> Option<Vec<LinkId>> {
+        let Some(to) = to else { return Some(vec![self.topology.link_of(from)?]) };
+        self.topology
+            .path(from, to, |link| self.is_up(link))
+            .or_else(|| self.topology.path(from, to, |_| true))
+    }
+
+    /// What packets for `host` are addressed to: "LID 2", or its IP address.
+    pub(crate) fn address_text(&self, host: usize) -> String {
+        let port = &self.adapters[host].port;
+        match port.link_layer {
+            LinkLayer::InfiniBand => format!("LID {}", port.lid),
+            LinkLayer::Roce => port
+                .gids
+                .iter()
+                .find_map(|entry| entry.gid.ipv4())
+                .map(|ip| ip.to_string())
+                .unwrap_or_default(),
+        }
+    }
+
+    fn ports_text(&self) -> String {
+        let hosts = self.topology.names().iter().take(self.adapters.len().min(PORTS_NAMED)).enumerate();
+        listed(hosts.map(|(host, name)| format!("{name} has {}", self.address_text(host))), "and")
+    }
+
+    pub(crate) fn disturb(&mut self, interference: Interference, log: Log) -> bool {
+        let done = match interference {
+            Interference::Drop(id) => {
+                self.take_flight(id).map(|flight| self.lose(flight, Problem::Dropped, log))
+            }
+            Interference::Delay(id) => self.flights.iter_mut().find(|flight| flight.id == id).map(|flight| {
+                flight.delay = flight.delay.saturating_add(DELAY_NANOSECONDS);
+                log(Traffic::Delayed(flight.clone()));
+            }),
+            Interference::Duplicate(id) => {
+                self.flights.iter().position(|flight| flight.id == id).map(|index| {
+                    self.packets_sent += 1;
+                    let flight = Flight { id: self.packets_sent, ..self.flights[index].clone() };
+                    log(Traffic::Copied {
+                        flight: flight.clone(),
+                        to: self.destination(&flight.parcel.packet),
+                    });
+                    self.flights.insert(index + 1, flight);
+                })
+            }
+            Interference::Cut(link) => self.set_link(link, false, log),
+            Interference::Mend(link) => self.set_link(link, true, log),
+        };
+        done.is_some()
+    }
+
+    fn set_link(&mut self, link: LinkId, is_up: bool, log: Log) -> Option<()> {
+        let ends = *self.topology.links().get(link)?;
+        let has_changed = if is_up { self.cut.remove(&link) } else { self.cut.insert(link) };
+        has_changed.then(|| {
+            log(Traffic::Link { link, is_up });
+            for host in ends.into_iter().filter(|&node| node < self.adapters.len()).collect::<Vec<_>>() {
+                self.adapter_mut(host).set_link(is_up);
+                self.report(host, log);
+            }
+        })
+    }
+}

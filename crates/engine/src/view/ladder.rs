@@ -1,0 +1,138 @@
+//! The ladder diagram: QPs side by side, and time running down.
+
+use cvm::Location;
+
+use super::journal::{Entry, Happening};
+use super::{Cluster, PacketSummary, QpPlace};
+use crate::explain::request_name;
+use crate::fabric::{PacketId, Traffic};
+use crate::lesson::Tone;
+use crate::transport::Activity;
+use crate::verbs::WcStatus;
+use crate::words::duration;
+
+/// A stretch of the run's traffic.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Ladder {
+    /// The QPs that appear, each with its host's name.
+    pub columns: Vec<(QpPlace, String)>,
+    /// Oldest first.
+    pub rungs: Vec<Rung>,
+    /// Every packet that a rung names, and every one in flight, by rising number.
+    pub packets: Vec<PacketSummary>,
+    pub has_earlier: bool,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Rung {
+    /// The step in which it happened.
+    pub position: usize,
+    pub nanoseconds: u64,
+    pub moment: Moment,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Moment {
+    Leaves(PacketId),
+    /// The packet arrives, or is lost.
+    Ends(PacketId),
+    /// A post, a completion, a time-out or a change of state.
+    Mark {
+        at: QpPlace,
+        text: String,
+        tone: Tone,
+        origin: Option<Location>,
+    },
+}
+
+impl Cluster<'_> {
+    /// The latest `most` rungs.
+    pub fn ladder(&self, most: usize) -> Ladder {
+        let mut all = self.journal.up_to(self.position).iter().rev().filter_map(|entry| self.rung(entry));
+        let mut rungs: Vec<Rung> = all.by_ref().take(most).collect();
+        rungs.reverse();
+        let named = rungs.iter().filter_map(|rung| match rung.moment {
+            Moment::Leaves(id) | Moment::Ends(id) => Some(id),
+            Moment::Mark { .. } => None,
+        });
+        let mut ids: Vec<PacketId> =
+            named.chain(self.world.fabric().flights().map(|flight| flight.id)).collect();
+        ids.sort_unstable();
+        ids.dedup();
+        let packets: Vec<PacketSummary> = ids.into_iter().filter_map(|id| self.packet(id)).collect();
+        let marked = rungs
+            .iter()
+            .filter_map(|rung| if let Moment::Mark { at, .. } = rung.moment { Some(at) } else { None });
+        let mut places: Vec<QpPlace> = packets
+            .iter()
+            .flat_map(|packet| [Some(packet.from), packet.to])
+            .flatten()
+            .chain(marked)
+            .collect();
+        places.sort_unstable();
+        places.dedup();
+        let columns = places.into_iter().map(|place| (place, self.host_name(place.host))).collect();
+        Ladder { columns, rungs, packets, has_earlier: all.next().is_some() }
+    }
+
+    fn rung(&self, entry: &Entry) -> Option<Rung> {
+        let mark =
+            |host, qp, text, tone, origin| Moment::Mark { at: QpPlace { host, qp }, text, tone, origin };
+        let moment = match &entry.happening {
+            Happening::Posted(posted) => {
+                let request = request_name(
+                    posted.operation.map_or("receive", |operation| operation.name()),
+                    posted.wr_id,
+                );
+                mark(
+                    posted.origin.0?.host,
+                    posted.queue.id()?,
+                    format!("post {request}"),
+                    Tone::Neutral,
+                    self.locate(posted.origin),
+                )
+            }
+            Happening::Traffic(Traffic::Sent { flight, .. } | Traffic::Copied { flight, .. }) => {
+                Moment::Leaves(flight.id)
+            }
+            Happening::Traffic(Traffic::Arrived { flight, .. } | Traffic::Lost { flight, .. }) => {
+                Moment::Ends(flight.id)
+            }
+            Happening::Traffic(Traffic::TimedOut { host, qp }) => {
+                mark(*host, *qp, "timer runs out".into(), Tone::Warning, None)
+            }
+            Happening::Traffic(Traffic::Adapter { host, activity }) => {
+                let (qp, text, tone, origin) = match activity {
+                    Activity::Completed { completion, .. } => {
+                        let request = request_name(completion.opcode.noun(), completion.wr_id);
+                        let (text, tone) = match completion.status {
+                            WcStatus::Success => (format!("{request} completes"), Tone::Good),
+                            WcStatus::Flushed => (format!("{request} is flushed"), Tone::Warning),
+                            status => (format!("{request}: {}", status.name()), Tone::Bad),
+                        };
+                        (completion.qp, text, tone, self.locate(completion.origin))
+                    }
+                    Activity::Finished { qp, wr_id, opcode, origin } => (
+                        *qp,
+                        format!("{} ends unsignaled", request_name(opcode.noun(), *wr_id)),
+                        Tone::Neutral,
+                        self.locate(*origin),
+                    ),
+                    Activity::Failed { qp, state } => (*qp, format!("enters {state}"), Tone::Bad, None),
+                    Activity::GoesBack { qp, psn, .. } => {
+                        (*qp, format!("back to PSN {psn}"), Tone::Warning, None)
+                    }
+                    Activity::BacksOff { qp, nanoseconds } => {
+                        (*qp, format!("waits {}", duration(*nanoseconds)), Tone::Warning, None)
+                    }
+                    _ => return None,
+                };
+                mark(*host, qp, text, tone, origin)
+            }
+            Happening::Traffic(Traffic::Delayed(_) | Traffic::Link { .. }) => return None,
+        };
+        Some(Rung { position: entry.position, nanoseconds: entry.nanoseconds, moment })
+    }
+}

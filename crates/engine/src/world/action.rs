@@ -1,0 +1,87 @@
+//! The things that may happen, and what they are called.
+
+use cvm::ThreadId;
+
+use super::World;
+use crate::fabric::{Interference, Move, Role};
+
+/// A thread of one host's process.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) struct Thread {
+    pub host: usize,
+    pub id: ThreadId,
+}
+
+/// One thing that may happen next.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Action {
+    Thread(Thread),
+    /// A host's access layer frees one object.
+    Worker(usize),
+    /// A thread's wait times out.
+    Timer(Thread),
+    Fabric(Move),
+    Interfere(Interference),
+}
+
+impl Action {
+    pub fn thread(self) -> Option<Thread> {
+        if let Action::Thread(thread) = self { Some(thread) } else { None }
+    }
+}
+
+impl World {
+    /// Who does it. Each actor has a lane in the timeline.
+    pub fn actor(&self, action: Action) -> String {
+        match action {
+            Action::Thread(thread) => self.thread_name(thread),
+            Action::Worker(host) => self.on_host(host, "al-worker"),
+            Action::Fabric(Move::Transmit { host, .. }) => self.on_host(host, "adapter"),
+            Action::Fabric(Move::Deliver(_)) | Action::Interfere(_) => "network".into(),
+            Action::Fabric(Move::Expire { .. }) | Action::Timer(_) => "timer".into(),
+        }
+    }
+
+    /// A stable name that tells it from every other action that is possible at the same time.
+    pub fn name(&self, action: Action) -> String {
+        match action {
+            Action::Thread(_) | Action::Worker(_) => self.actor(action),
+            Action::Timer(thread) => format!("timer of {}", self.thread_name(thread)),
+            Action::Fabric(Move::Transmit { host, qp, role: Role::Requester }) => {
+                self.on_host(host, &format!("{qp} sends"))
+            }
+            Action::Fabric(Move::Transmit { host, qp, .. }) => self.on_host(host, &format!("{qp} answers")),
+            Action::Fabric(Move::Deliver(packet)) => format!("deliver {packet}"),
+            Action::Fabric(Move::Expire { host, qp }) => {
+                format!("timer of {}", self.on_host(host, &qp.to_string()))
+            }
+            Action::Interfere(Interference::Drop(packet)) => format!("drop {packet}"),
+            Action::Interfere(Interference::Delay(packet)) => format!("delay {packet}"),
+            Action::Interfere(Interference::Duplicate(packet)) => format!("duplicate {packet}"),
+            Action::Interfere(Interference::Cut(link)) => format!("cut {link}"),
+            Action::Interfere(Interference::Mend(link)) => format!("mend {link}"),
+        }
+    }
+
+    /// A main thread has its host's name. Any other is named after the function that it started in.
+    pub fn thread_name(&self, Thread { host, id }: Thread) -> String {
+        let (machine, main) = (self.machine(host), &self.host_rules(host).main_thread);
+        if id == ThreadId(0) {
+            return main.clone();
+        }
+        let entry = machine.thread_entry(id);
+        let earlier = (1..id.0).filter(|other| machine.thread_entry(ThreadId(*other)) == entry).count();
+        match earlier + usize::from(entry == main) {
+            0 => self.on_host(host, entry),
+            namesakes => self.on_host(host, &format!("{entry} {}", namesakes + 1)),
+        }
+    }
+
+    /// Says whose it is, if there are several hosts.
+    pub fn on_host(&self, host: usize, thing: &str) -> String {
+        match self.hosts.len() {
+            1 => thing.to_owned(),
+            _ => format!("{}'s {thing}", self.fabric.topology().names()[host]),
+        }
+    }
+}

@@ -1,0 +1,121 @@
+//! The fabric's part in the world: its time, and its reach into the programs' memory.
+
+use cvm::{Fault, FaultKind};
+
+use super::{Host, World};
+use crate::aside::Site;
+use crate::event::{Event, Sink};
+use crate::fabric::{Dma, Interference, Move, Traffic};
+use crate::transport::Activity;
+use crate::violation::Violation;
+
+/// What a packet's trip costs: a fixed part, and its payload at about 100 Gbit/s.
+const LATENCY_NANOSECONDS: u64 = 500;
+const BYTES_PER_NANOSECOND: u64 = 12;
+
+/// An adapter's access to memory that the program has given up.
+struct Stray {
+    host: usize,
+    address: u64,
+    fault: Fault,
+}
+
+/// The pages stay pinned, so hardware notices nothing. Here such bytes read as zeros and take no writes.
+struct Memories<'a> {
+    hosts: &'a mut [Host],
+    stray: Option<Stray>,
+}
+
+impl Dma for Memories<'_> {
+    fn read(&mut self, host: usize, address: u64, length: u32, into: &mut Vec<u8>) {
+        match self.hosts[host].machine.memory().read(address, length.into()) {
+            Ok(bytes) if into.is_empty() => *into = bytes,
+            Ok(bytes) => into.extend(bytes),
+            Err(fault) => {
+                into.resize(into.len() + length as usize, 0);
+                self.stray.get_or_insert(Stray { host, address, fault });
+            }
+        }
+    }
+
+    fn write(&mut self, host: usize, address: u64, bytes: &[u8]) {
+        if let Err(fault) = self.hosts[host].machine.memory_mut().write(address, bytes) {
+            self.stray.get_or_insert(Stray { host, address, fault });
+        }
+    }
+}
+
+impl World {
+    pub(super) fn move_fabric(&mut self, next: Move, sink: &mut dyn Sink) {
+        self.elapse(self.fabric.wait_for(next));
+        if let Move::Deliver(id) = next {
+            let length = self.fabric.flight(id).map_or(0, |flight| flight.parcel.packet.payload.len() as u64);
+            self.spend(LATENCY_NANOSECONDS + length / BYTES_PER_NANOSECOND);
+        }
+        let mut memories = Memories { hosts: &mut self.hosts, stray: None };
+        let mut happened = std::mem::take(&mut self.pacing.spare);
+        self.fabric.perform(next, &mut memories, &mut |traffic| happened.push(traffic));
+        if let Some(stray) = memories.stray {
+            self.blame(stray, &happened, sink);
+        }
+        self.pass_on(happened, sink);
+    }
+
+    pub(super) fn interfere(&mut self, interference: Interference, sink: &mut dyn Sink) {
+        let mut happened = Vec::new();
+        self.fabric.disturb(interference, &mut |traffic| happened.push(traffic));
+        self.pass_on(happened, sink);
+    }
+
+    fn pass_on(&mut self, mut happened: Vec<Traffic>, sink: &mut dyn Sink) {
+        for traffic in happened.drain(..) {
+            match traffic {
+                Traffic::Adapter { activity: Activity::Dma { writes: false, .. }, .. } => {}
+                Traffic::Adapter {
+                    activity: Activity::GoesBack { .. } | Activity::BacksOff { .. }, ..
+                } => {}
+                Traffic::Adapter { activity: Activity::Resumes { .. }, .. } => {}
+                Traffic::Adapter { host, .. } => {
+                    self.pacing.idle_polls = 0;
+                    self.stir(host);
+                }
+                // It may have moved a port's counter.
+                Traffic::Arrived { to, problem: Some(ref problem), .. } if problem.is_counted() => {
+                    self.stir(to)
+                }
+                _ => {}
+            }
+            if sink.wants_explanations() {
+                sink.event(Event::Traffic { nanoseconds: self.clock, traffic });
+            }
+        }
+        self.pacing.spare = happened;
+    }
+
+    /// In a lesson it is a violation. A free run goes on, as it would on hardware, with a warning.
+    fn blame(&mut self, Stray { host, address, fault }: Stray, happened: &[Traffic], sink: &mut dyn Sink) {
+        let access = happened.iter().find_map(|traffic| match traffic {
+            Traffic::Adapter { activity: Activity::Dma { mr, address: at, origin, .. }, .. }
+                if *at == address =>
+            {
+                Some((mr, origin.0))
+            }
+            _ => None,
+        });
+        let Some((mr, origin)) = access else { return };
+        let message = format!(
+            "the adapter still uses {mr} for this request, but its memory is gone: {}",
+            fault.message
+        );
+        let is_fatal = self.rules.is_lesson || fault.kind == FaultKind::Limit;
+        let notes = fault.notes.iter().map(|(span, text)| (Site { host, span: *span }, text.clone()));
+        if is_fatal {
+            let fault = if fault.kind == FaultKind::Limit { fault } else { Fault { message, ..fault } };
+            let mut violation = Violation::from_fault(&fault, None, self.sources(host));
+            violation.location = origin.map(|site| self.locate(site));
+            self.fail(violation);
+        } else if let Some(site) = origin.filter(|_| sink.wants_explanations()) {
+            sink.event(Event::Warning { site, message, notes: notes.collect() });
+        }
+    }
+}

@@ -1,0 +1,129 @@
+//! Who moves when nobody chooses. The timing is that of a quiet machine: an adapter gets to a request a
+//! moment after the post, which is later than the next few statements and sooner than any system call.
+
+use std::collections::BTreeMap;
+
+use cvm::Stop;
+
+use super::{Action, Effect, Thread, World};
+use crate::event::{Silent, Sink};
+use crate::fabric::{Move, Traffic};
+
+/// Steps in a row after which an actor yields to the next, so that a spinning thread cannot starve the rest.
+const LONGEST_TURN: u32 = 200;
+/// The statements that a thread runs between posting a request and the adapter's turn.
+const HEAD_START: u64 = 100;
+/// A slice grows from the first to the second while its thread only computes.
+const SLICES: (u64, u64) = (1_000, 64_000);
+/// The least that a turn counts against a run's limit, so that loops of sleeps and retries end too.
+const LEAST_COST_OF_A_TURN: u64 = 50;
+
+/// What the default schedule remembers. It is not part of the state.
+#[derive(Clone, Default)]
+pub(super) struct Pacing {
+    pub runs_in_slices: bool,
+    /// The thread that moved last, unless it has to give way.
+    current: Option<Thread>,
+    last: Option<Thread>,
+    steps_in_turn: u32,
+    /// Statements run since the adapters were given something to do.
+    lead: u64,
+    slice: u64,
+    /// Polls that found nothing since an adapter last had news.
+    pub idle_polls: u32,
+    /// For each thread, its stretches in a row that changed nothing.
+    pub quiet: BTreeMap<Thread, u32>,
+    /// The adapters' timers that have run out since a thread last moved.
+    pub lone_retries: u32,
+    /// When the last host exited.
+    pub closing_since: Option<u64>,
+    /// An empty list, kept for its capacity.
+    pub spare: Vec<Traffic>,
+}
+
+impl World {
+    pub(super) fn note_pace(&mut self, action: Action, effect: Effect) {
+        let is_fabric_busy = self.fabric.next_move().is_some();
+        let pacing = &mut self.pacing;
+        match action {
+            Action::Thread(thread) => {
+                pacing.steps_in_turn =
+                    if pacing.current == Some(thread) { pacing.steps_in_turn + 1 } else { 1 };
+                let gives_way = effect.polled_in_vain || pacing.steps_in_turn >= LONGEST_TURN;
+                (pacing.current, pacing.last) = ((!gives_way).then_some(thread), Some(thread));
+                pacing.lead = if is_fabric_busy { pacing.lead + effect.statements } else { 0 };
+                pacing.lone_retries = 0;
+            }
+            Action::Worker(_) => (pacing.current, pacing.last) = (None, None),
+            Action::Timer(_) | Action::Interfere(_) => {}
+            Action::Fabric(next) => {
+                // Once the adapters have begun, they finish.
+                pacing.lead = if is_fabric_busy { HEAD_START } else { 0 };
+                pacing.lone_retries += u32::from(matches!(next, Move::Expire { .. }));
+            }
+        }
+    }
+
+    /// The next single step of the default schedule.
+    pub fn suggested(&self) -> Option<Action> {
+        let actions = self.actions();
+        let current = self.pacing.current.map(Action::Thread).filter(|action| actions.contains(action));
+        let is_eager = |action: &&Action| matches!(action, Action::Fabric(_) | Action::Timer(_));
+        let Some(&eager) = actions.iter().find(is_eager) else {
+            return current.or_else(|| self.next_in_turn(&actions));
+        };
+        let is_ahead = |action: &Action| {
+            self.fabric.next_move().is_some()
+                && self.pacing.lead < HEAD_START
+                && !self.clone().apply(*action, &mut Silent).made_system_call
+        };
+        current.filter(is_ahead).or(Some(eager))
+    }
+
+    /// After a thread that gave way comes the next; after one that blocked or ended, the first.
+    fn next_in_turn(&self, actions: &[Action]) -> Option<Action> {
+        let gave_way = self.pacing.last.filter(|_| self.pacing.current.is_none());
+        let later = |action: &&Action| {
+            gave_way.is_some_and(|last| action.thread().is_none_or(|thread| thread > last))
+        };
+        actions.iter().find(later).or(actions.first()).copied()
+    }
+
+    /// Goes on with the default schedule in long strides, and says how much work that was. `None` once
+    /// the run is over.
+    pub fn stride(&mut self, most: u64, sink: &mut dyn Sink) -> Option<u64> {
+        if self.violation.is_some() || self.exit_status.is_some() {
+            return None;
+        }
+        self.pacing.runs_in_slices = true;
+        let threads = || self.threads().filter(|thread| self.may_step(*thread));
+        let thread =
+            || threads().find(|thread| Some(*thread) > self.pacing.last).or_else(|| threads().next());
+        let timer = || self.earliest_timers().next();
+        let action = (self.busy_workers().next().map(Action::Worker))
+            .or_else(|| self.fabric.next_move().map(Action::Fabric))
+            .or_else(|| timer().filter(|(left, _)| *left == 0).map(|(_, timer)| timer))
+            .or_else(|| thread().map(Action::Thread))
+            .or_else(|| timer().map(|(_, timer)| timer))?;
+        let statements = match action {
+            Action::Thread(thread) => self.take_turn(thread, most, sink),
+            _ => self.apply(action, sink).statements,
+        };
+        Some(statements.max(LEAST_COST_OF_A_TURN))
+    }
+
+    fn take_turn(&mut self, thread: Thread, most: u64, sink: &mut dyn Sink) -> u64 {
+        let slice = self.pacing.slice.clamp(SLICES.0, SLICES.1);
+        let mut stretch = self.run_slice(thread, slice.min(most), sink);
+        self.pacing.slice = if stretch.reached_outside || stretch.polled_in_vain { 0 } else { 2 * slice };
+        let mut statements = stretch.statements;
+        // Where a slice happens to end must not decide whether a buffer was reused too soon.
+        if stretch.stop == Stop::OutOfFuel && self.fabric.next_move().is_some() {
+            stretch = self.run_slice(thread, HEAD_START, sink);
+            statements += stretch.statements;
+        }
+        (self.pacing.last, self.pacing.lone_retries) = (Some(thread), 0);
+        self.conclude();
+        statements
+    }
+}

@@ -1,0 +1,43 @@
+//! Running a lesson's harness up to the point at which the learner takes over.
+
+use super::World;
+use crate::bind::InputValues;
+use crate::event::{Silent, Sink};
+
+impl World {
+    /// Runs the part of a lesson's set-up that does not depend on its inputs.
+    pub fn boot(&self, sink: &mut dyn Sink) -> Self {
+        self.fast_forward(|world| world.clone(), sink)
+    }
+
+    /// Runs the rest of a booted lesson's set-up.
+    pub fn set_up(&self, inputs: &InputValues, sink: &mut dyn Sink) -> Self {
+        let with_inputs = |world: &Self| {
+            let mut world = world.clone();
+            for host in &mut world.hosts {
+                host.stack.harness.inputs = Some(inputs.clone());
+                host.stack.harness.wants_inputs = false;
+            }
+            world
+        };
+        self.fast_forward(with_inputs, sink)
+    }
+
+    /// Runs up to the harness's next pause. A set-up that goes wrong is left undone, so that it
+    /// becomes part of the run, where it can be watched.
+    fn fast_forward(&self, start: impl Fn(&Self) -> Self, sink: &mut dyn Sink) -> Self {
+        let attempt = |sink: &mut dyn Sink| {
+            let mut world = start(self);
+            while !world.hosts.iter().any(|host| host.stack.harness.begun || host.stack.harness.wants_inputs)
+            {
+                world.apply(world.suggested()?, sink);
+            }
+            world.effort.clear();
+            world.pacing = Default::default();
+            world.violation.is_none().then_some(world)
+        };
+        let quiet = attempt(&mut Silent);
+        let done = if quiet.is_some() && sink.listening() { attempt(sink) } else { quiet };
+        done.unwrap_or_else(|| start(self))
+    }
+}
