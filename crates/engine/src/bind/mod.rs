@@ -138,7 +138,7 @@ impl<'a> Context<'a> {
     /// A system call takes so long that the adapters finish what they have in hand before it does anything.
     pub fn yields_before_system_call(&mut self) -> bool {
         self.made_system_call = true;
-        self.may_yield && self.fabric.next_move().is_some()
+        self.may_yield && self.fabric.is_busy()
     }
 
     /// Blocks the caller. Its native is entered again, in phase 1, when the wait is over.

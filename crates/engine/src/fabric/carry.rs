@@ -89,7 +89,9 @@ impl Fabric {
         let no_such_port =
             || Problem::NoSuchPort { address: packet.route.destination_text(), ports: self.ports_text() };
         let to = self.destination(packet).ok_or_else(no_such_port)?;
-        let path = self.path(flight.from, Some(to)).ok_or_else(no_such_port)?;
+        let name = |host: usize| self.topology.names()[host].clone();
+        let no_way = || Problem::NoWay { from: name(flight.from), to: name(to) };
+        let path = self.path(flight.from, Some(to)).ok_or_else(no_way)?;
         if let Some(&link) = path.iter().find(|&&link| !self.is_up(link)) {
             return Err(Problem::LinkDown(self.topology.link_name(link)));
         }

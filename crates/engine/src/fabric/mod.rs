@@ -49,7 +49,7 @@ pub use topology::{LinkId, NodeId, Topology};
 pub use crate::transport::{Dma, Role};
 
 use crate::transport::{Activity, Parcel, Problem};
-use crate::verbs::{Adapter, DeviceKind, LinkLayer, QpId};
+use crate::verbs::{Adapter, DeviceKind, LinkLayer, Qp, QpId};
 use crate::wire::Packet;
 
 /// The requests, and apart from them the responses, that one adapter may have in flight.
@@ -218,7 +218,13 @@ impl Fabric {
     /// What happens next if the timing is kind: adapters send what they can, and answers arrive before
     /// further requests.
     pub fn next_move(&self) -> Option<Move> {
-        self.moves().next()
+        self.is_busy().then(|| self.moves().next())?
+    }
+
+    /// Whether there is a move. An adapter that is ready but has no credit has packets to deliver.
+    pub(crate) fn is_busy(&self) -> bool {
+        self.adapters.iter().any(|adapter| !adapter.agenda.ready.is_empty())
+            || self.flights.iter().any(|flight| flight.delay == 0)
     }
 
     /// The move that needs the least time to pass, and how many nanoseconds that is.
@@ -262,6 +268,16 @@ impl Fabric {
             }
         }
         .unwrap_or(0)
+    }
+
+    /// Whether all that is left to happen is that QPs among `tried` go on retrying after RNR NAKs for ever.
+    pub(crate) fn only_retries_for_ever(&self, tried: &BTreeSet<(usize, QpId)>) -> bool {
+        let is_in_vain = |(host, adapter): (usize, &Rc<Adapter>)| {
+            let is_endless =
+                |qp| tried.contains(&(host, qp)) && adapter.qps.get(qp).is_ok_and(Qp::retries_for_ever);
+            adapter.agenda.timers.iter().all(|(_, qp)| is_endless(qp))
+        };
+        self.flights.is_empty() && self.adapters.iter().enumerate().all(is_in_vain)
     }
 
     /// The packets of one sender that follow each other in order.

@@ -6,7 +6,7 @@ use super::dma::Buffer;
 use super::turn::{Failure, Turn};
 use super::{Activity, Bus, Parcel, Problem, Stall, Wqe};
 use crate::aside::Aside;
-use crate::verbs::{Adapter, Operation, QpId, WcStatus};
+use crate::verbs::{Adapter, Operation, Qp, QpId, WcStatus};
 use crate::wire::{BITS_24, Body, Nak, Packet, Syndrome, rnr_nanoseconds};
 
 const TIMEOUT_UNIT_NANOSECONDS: u64 = 4096;
@@ -23,6 +23,13 @@ impl Adapter {
             Problem::Ahead { .. } | Problem::Duplicate { .. } if !is_oldest => return,
             _ => Aside(Some(problem.clone())),
         };
+    }
+}
+
+impl Qp {
+    /// Whether it is waiting out an RNR NAK, and would never give up.
+    pub(crate) fn retries_for_ever(&self) -> bool {
+        self.requester.stall == Some(Stall::Rnr) && self.attr.rnr_retry == RNR_FOR_EVER
     }
 }
 

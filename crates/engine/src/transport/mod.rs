@@ -7,6 +7,7 @@ mod acknowledge;
 mod admission;
 mod dma;
 mod problem;
+mod receives;
 mod replies;
 mod requester;
 mod responder;

@@ -12,6 +12,7 @@ pub(crate) enum Problem {
     // On the way.
     Dropped,
     LinkDown(String),
+    NoWay { from: String, to: String },
     NoSuchPort { address: String, ports: String },
     OverLinkMtu { length: u32, mtu: u32 },
 
@@ -64,7 +65,7 @@ impl Problem {
     pub fn label(&self) -> &'static str {
         match self {
             Problem::Dropped => "dropped",
-            Problem::LinkDown(_) => "link down",
+            Problem::LinkDown(_) | Problem::NoWay { .. } => "link down",
             Problem::NoSuchPort { .. } | Problem::OtherGid(_) => "no such port",
             Problem::OverLinkMtu { .. } | Problem::PacketSize { .. } => "wrong size",
             Problem::NoSuchQp(_) => "no such QP",
@@ -85,6 +86,7 @@ impl fmt::Display for Problem {
         match self {
             Problem::Dropped => write!(f, "the network dropped it"),
             Problem::LinkDown(link) => write!(f, "the link {link} is cut"),
+            Problem::NoWay { from, to } => write!(f, "no cable leads from {from} to {to}"),
             Problem::NoSuchPort { address, ports } => write!(f, "no port has {address}; {ports}"),
             Problem::OverLinkMtu { length, mtu } => {
                 write!(f, "it carries {length} bytes, but the link's MTU is {mtu}; lower `path_mtu`")

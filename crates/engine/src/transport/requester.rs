@@ -8,7 +8,7 @@ use std::rc::Rc;
 use super::dma::Buffer;
 use super::turn::{Failure, Turn};
 use super::{Activity, Bus, Parcel, Problem, Tag};
-use crate::aside::Aside;
+use crate::aside::{Aside, Origin};
 use crate::verbs::{
     AddressVector, Completion, Data, Operation, Qp, QpState, QpType, SendFlags, SendRequest, WcOpcode,
     WcStatus,
@@ -61,6 +61,7 @@ pub(crate) struct Requester {
     pub occupied: u32,
     /// Unsignaled requests that have finished since the last completion.
     pub unreported: u32,
+    pub last_unreported: Origin,
     /// The oldest PSN that is not acknowledged.
     pub unacknowledged: u64,
     /// The PSN to send next, which goes back on a retry.
@@ -263,6 +264,7 @@ impl Turn<'_> {
         let (qp, opcode) = (self.id, WcOpcode::of(operation));
         if failure.is_none() && !flags.contains(SendFlags::SIGNALED) && !self.qp.init.sq_sig_all {
             self.qp.requester.unreported += 1;
+            self.qp.requester.last_unreported = origin;
             return self.agenda.record(Activity::Finished { qp, wr_id, opcode, origin });
         }
         let completion = Completion {

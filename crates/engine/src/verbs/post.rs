@@ -12,7 +12,13 @@ impl Adapter {
         self.admit_send(qp, request.data.sges().len() as u64, inline)?;
         let qp_type = self.qps.get(qp)?.init.qp_type;
         let path = match (request.operation, qp_type) {
-            (Operation::Datagram { ah, .. }, QpType::Ud) => Some(self.ahs.get(ah)?.path),
+            (Operation::Datagram { ah, .. }, QpType::Ud) => {
+                let handle = self.ahs.get(ah)?;
+                if self.context_of(handle.pd)? != self.context_of(self.qps.get(qp)?.pd)? {
+                    return Err(Refusal::OtherContext(ah.into(), qp.into()));
+                }
+                Some(handle.path)
+            }
             (operation @ Operation::Datagram { .. }, _)
             | (operation @ Operation::Send { .. }, QpType::Ud) => {
                 return Err(Refusal::NotOnQpType { operation: operation.name(), qp_type });

@@ -5,14 +5,14 @@ use cvm::{Span, WaitOn};
 use super::{Thread, World};
 use crate::aside::Site;
 use crate::os::Awaited;
-use crate::transport::Stall;
+use crate::transport::{Problem, Stall};
 use crate::violation::{Violation, ViolationKind};
 use crate::words::{grouped, plural};
 
 /// How long the other hosts may go on once the last has exited.
 const CLOSING_NANOSECONDS: u64 = 10_000_000_000;
-/// After this many retries with every thread stuck, the adapters are taken to retry for ever.
-const MOST_LONE_RETRIES: u32 = 2_000;
+/// The retries that are shown, with every thread stuck, before a run that only retries is ended.
+const MOST_LONE_RETRIES: u32 = 16;
 /// The most stalled QPs that a message names.
 const STALLS_NAMED: usize = 3;
 
@@ -26,11 +26,13 @@ impl World {
             self.started += 1;
         }
         let has_exited = |host: &super::Host| host.exit_status.is_some();
-        let is_busy = self.busy_workers().next().is_some() || self.fabric.next_move().is_some();
+        let is_busy = self.busy_workers().next().is_some() || self.fabric.is_busy();
         let can_move = is_busy || self.threads().any(|thread| self.can_run(thread));
         let is_stuck = !can_move
             && (self.earliest_timers().next().is_none()
-                || self.pacing.lone_retries > MOST_LONE_RETRIES && self.sleepers().next().is_none());
+                || self.pacing.lone_retries > MOST_LONE_RETRIES
+                    && self.sleepers().next().is_none()
+                    && self.fabric.only_retries_for_ever(&self.pacing.retriers));
         if !self.hosts.last().is_some_and(has_exited) {
             return self.violation = is_stuck.then(|| self.deadlock().into());
         }
@@ -142,11 +144,21 @@ impl World {
         violation
     }
 
-    /// The requests that will never finish, each with the line that posted it.
+    /// The requests that will never give a completion, each with the line that posted it.
     fn stalls(&self) -> impl Iterator<Item = (Site, String)> {
         let qps = (0..self.hosts.len()).flat_map(|host| self.fabric.adapter(host).qps.iter());
         qps.filter_map(|(id, qp)| {
-            let oldest = qp.requester.queue.front()?;
+            let Some(oldest) = qp.requester.queue.front() else {
+                let text = format!(
+                    "{id} has finished this request, but without `IBV_SEND_SIGNALED` it gives no completion"
+                );
+                return qp
+                    .requester
+                    .last_unreported
+                    .0
+                    .filter(|_| qp.requester.unreported > 0)
+                    .map(|site| (site, text));
+            };
             let why = match (qp.next_to_send(), &qp.requester.last_loss.0) {
                 (Some(Err(Stall::ReadDepth)), _) if qp.attr.max_rd_atomic == 0 => {
                     "`max_rd_atomic` is 0".into()
@@ -155,7 +167,7 @@ impl World {
                 (_, Some(loss)) if qp.attr.timeout == 0 && qp.next_to_send().is_none() => {
                     format!("{loss}, and with `timeout` = 0 it is never sent again")
                 }
-                (_, Some(loss)) if qp.attr.rnr_retry == 7 => {
+                (_, Some(loss)) if qp.attr.rnr_retry == 7 && matches!(**loss, Problem::NoReceive(_)) => {
                     format!("{loss}, and `rnr_retry` = 7 retries for ever")
                 }
                 _ => return None,
@@ -173,10 +185,14 @@ impl World {
     }
 
     fn deadlock(&self) -> Violation {
-        match self.hosts.iter().any(|host| !host.parked.is_empty()) {
-            true => self.stalemate(ViolationKind::Hang, "the program can never end", "cannot run"),
-            false => self.stalemate(ViolationKind::Deadlock, "nothing can move", "cannot run"),
+        if self.hosts.iter().all(|host| host.parked.is_empty()) {
+            return self.stalemate(ViolationKind::Deadlock, "nothing can move", "cannot run");
         }
+        // The parked threads no longer wait for anything that could come.
+        let mut world = self.clone();
+        world.hosts.iter_mut().for_each(|host| host.parked.clear());
+        let doing = "spins, and nothing can change what it reads";
+        world.stalemate(ViolationKind::Hang, "the program can never end", doing)
     }
 
     /// Blames the outermost call into the learner's file, which is the one that was due to return.

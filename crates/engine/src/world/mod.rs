@@ -176,7 +176,9 @@ impl World {
         }
         let mut actions: Vec<_> = self.threads().filter(|t| self.may_step(*t)).map(Action::Thread).collect();
         actions.extend(self.busy_workers().map(Action::Worker));
-        actions.extend(self.fabric.moves().map(Action::Fabric));
+        if self.fabric.is_busy() {
+            actions.extend(self.fabric.moves().map(Action::Fabric));
+        }
         if actions.is_empty() {
             // A gate narrows the search; it must never be the cause of a deadlock.
             actions.extend(self.threads().filter(|t| self.can_run(*t)).map(Action::Thread));
@@ -206,7 +208,7 @@ impl World {
     /// Whether anyone but `thread` could move now.
     pub fn is_contended(&self, thread: Thread) -> bool {
         self.busy_workers().next().is_some()
-            || self.fabric.next_move().is_some()
+            || self.fabric.is_busy()
             || self.threads().any(|other| other != thread && self.may_step(other))
     }
 

@@ -77,6 +77,7 @@ impl World {
                 Traffic::Adapter { activity: Activity::Resumes { .. }, .. } => {}
                 Traffic::Adapter { host, .. } => {
                     self.pacing.idle_polls = 0;
+                    self.pacing.forget_retries();
                     self.stir(host);
                 }
                 // It may have moved a port's counter.

@@ -13,30 +13,82 @@ const LONGEST_LOOP: u32 = 256;
 /// What the first poll that finds nothing costs. Each further one costs this much more, up to the limit.
 const POLL_NANOSECONDS: u64 = 100;
 const LONGEST_POLL_NANOSECONDS: u64 = 100_000;
+/// A poller that shares its process is stopped at each of this many statements after its poll, in turn.
+const STOPPING_PLACES: u32 = 64;
+/// The quiet slices, and the quiet steps, that such a poller gets before it may be parked.
+const PATIENCE_WITH_RIVALS: (u32, u32) = (4 * STOPPING_PLACES, 8);
 
 impl World {
     /// Follows a stretch in which `thread` changed nothing outside itself. It does not look for a loop
     /// before the stretch numbered `patience`, and after that ever more rarely.
     pub(super) fn idle(&mut self, thread: Thread, polled: bool, patience: u32) {
-        let pacing = &mut self.pacing;
-        if polled && self.fabric.next_move().is_none() {
-            pacing.idle_polls = pacing.idle_polls.saturating_add(1);
-            let cost = (POLL_NANOSECONDS * u64::from(pacing.idle_polls)).min(LONGEST_POLL_NANOSECONDS);
-            let until_next = self.earliest_timers().next().map_or(cost, |(left, _)| left);
-            self.spend(cost.min(until_next));
+        if polled && !self.fabric.is_busy() {
+            self.pacing.idle_polls = self.pacing.idle_polls.saturating_add(1);
+            self.spend_polling();
         }
-        let quiet = self.pacing.quiet.entry(thread).or_default();
-        *quiet = quiet.saturating_add(1);
-        let quiet = *quiet;
         let is_worth_a_look = match self.rules.is_lesson {
             // What a search does with a state must not depend on how it got there.
             true => polled || self.could_be_written_to(thread.host),
-            false => quiet >= patience && quiet.is_power_of_two(),
+            false => self.runs_out_of_patience(thread, polled, patience),
         };
         if is_worth_a_look && !self.has_lock_waiters(thread.host) && self.comes_back(thread) {
             self.hosts[thread.host].parked.insert(thread.id);
             self.pacing.quiet.remove(&thread);
         }
+    }
+
+    fn runs_out_of_patience(&mut self, thread: Thread, polled: bool, patience: u32) -> bool {
+        let quiet = self.pacing.quiet.entry(thread).or_default();
+        *quiet = quiet.saturating_add(1);
+        let quiet = *quiet;
+        if quiet == 1 {
+            // This thread may be starting to spin on a lock that a parked one holds.
+            self.hosts[thread.host].parked.clear();
+        }
+        let patience = match polled && self.has_rivals(thread) {
+            true if self.pacing.runs_in_slices => PATIENCE_WITH_RIVALS.0,
+            true => PATIENCE_WITH_RIVALS.1,
+            false => patience,
+        };
+        quiet >= patience && quiet.is_power_of_two()
+    }
+
+    /// Whether another thread of the process might want a lock that `thread` holds while it polls.
+    fn has_rivals(&self, thread: Thread) -> bool {
+        let machine = self.machine(thread.host);
+        let is_joining = |id| machine.waiting(id).is_some_and(|wait| matches!(wait.on, WaitOn::Thread(_)));
+        self.threads_of(thread.host)
+            .any(|other| other != thread && !machine.has_ended(other.id) && !is_joining(other.id))
+    }
+
+    /// A slice that always ended at the poll would never show rivals the loop's lock when it is free.
+    pub(super) fn slice_after_poll(&self, thread: Thread) -> Option<u64> {
+        self.is_polling_among_rivals(thread).then(|| (1 + self.pacing.idle_polls % STOPPING_PLACES).into())
+    }
+
+    pub(super) fn is_polling_among_rivals(&self, thread: Thread) -> bool {
+        self.pacing.pollers.contains(&thread) && self.has_rivals(thread)
+    }
+
+    /// Keeps track of who is in a polling loop. Time passes all round one, so that a rival's sleep does not
+    /// always end at the poll.
+    pub(super) fn note_polling(&mut self, thread: Thread, polled: bool, reached_outside: bool) {
+        if polled {
+            self.pacing.pollers.insert(thread);
+        } else if self.pacing.pollers.contains(&thread) {
+            if !reached_outside && !self.fabric.is_busy() && self.has_rivals(thread) {
+                self.spend_polling();
+            }
+            if reached_outside || self.pacing.runs_in_slices {
+                self.pacing.pollers.remove(&thread);
+            }
+        }
+    }
+
+    fn spend_polling(&mut self) {
+        let cost = (POLL_NANOSECONDS * u64::from(self.pacing.idle_polls)).min(LONGEST_POLL_NANOSECONDS);
+        let until_next = self.earliest_timers().next().map_or(cost, |(left, _)| left);
+        self.spend(cost.min(until_next));
     }
 
     fn could_be_written_to(&self, host: usize) -> bool {

@@ -8,8 +8,9 @@ use crate::event::Event;
 
 /// Reading the clock takes this long, so that a loop which watches it soon sees it move.
 const CLOCK_READ_NANOSECONDS: u64 = 1_000;
-/// Marks the phase of a poll that has its answer in its low 32 bits, and has only yielded before giving it.
-const ANSWERED: u64 = 1 << 63;
+/// The high half of the phase of a poll that has its answer in the low half, and has only yielded before
+/// giving it. No native may use it for a phase of its own.
+const ANSWERED: u64 = 1 << 31;
 
 pub(super) struct Port<'a> {
     pub context: Context<'a>,
@@ -27,7 +28,7 @@ impl Host for Port<'_> {
     fn call(&mut self, index: usize, call: &mut Call<'_>) -> Result<Flow, Fault> {
         let native = bind::native(index)
             .ok_or_else(|| Fault::new(FaultKind::Unmodelled, "the lab does not model this function"))?;
-        if call.phase() & ANSWERED != 0 {
+        if call.phase() >> 32 == ANSWERED {
             return Ok(Flow::Return(call.phase() as i32 as u64));
         }
         if let Some((gate, windows)) = &mut self.gate
@@ -58,7 +59,7 @@ impl Host for Port<'_> {
         self.reached_outside |= !in_vain;
         match flow {
             Ok(Flow::Return(answer)) if in_vain && self.context.may_yield => {
-                Ok(Flow::Again { phase: ANSWERED | answer & u64::from(u32::MAX) })
+                Ok(Flow::Again { phase: ANSWERED << 32 | answer & u64::from(u32::MAX) })
             }
             flow => flow,
         }

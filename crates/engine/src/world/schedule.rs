@@ -1,13 +1,14 @@
 //! Who moves when nobody chooses. The timing is that of a quiet machine: an adapter gets to a request a
 //! moment after the post, which is later than the next few statements and sooner than any system call.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use cvm::Stop;
 
 use super::{Action, Effect, Thread, World};
 use crate::event::{Silent, Sink};
 use crate::fabric::{Move, Traffic};
+use crate::verbs::QpId;
 
 /// Steps in a row after which an actor yields to the next, so that a spinning thread cannot starve the rest.
 const LONGEST_TURN: u32 = 200;
@@ -33,33 +34,50 @@ pub(super) struct Pacing {
     pub idle_polls: u32,
     /// For each thread, its stretches in a row that changed nothing.
     pub quiet: BTreeMap<Thread, u32>,
-    /// The adapters' timers that have run out since a thread last moved.
+    /// The threads that have just polled in vain.
+    pub pollers: BTreeSet<Thread>,
+    /// How many of the adapters' timers have run out since a thread moved or an adapter had news, and whose.
     pub lone_retries: u32,
+    pub retriers: BTreeSet<(usize, QpId)>,
     /// When the last host exited.
     pub closing_since: Option<u64>,
     /// An empty list, kept for its capacity.
     pub spare: Vec<Traffic>,
 }
 
+impl Pacing {
+    /// Something has happened after which a retry may fare better.
+    pub fn forget_retries(&mut self) {
+        if std::mem::take(&mut self.lone_retries) > 0 {
+            self.retriers.clear();
+        }
+    }
+}
+
 impl World {
     pub(super) fn note_pace(&mut self, action: Action, effect: Effect) {
-        let is_fabric_busy = self.fabric.next_move().is_some();
+        let is_fabric_busy = self.fabric.is_busy();
+        let is_polling = action.thread().is_some_and(|thread| self.is_polling_among_rivals(thread));
         let pacing = &mut self.pacing;
         match action {
             Action::Thread(thread) => {
                 pacing.steps_in_turn =
                     if pacing.current == Some(thread) { pacing.steps_in_turn + 1 } else { 1 };
-                let gives_way = effect.polled_in_vain || pacing.steps_in_turn >= LONGEST_TURN;
+                // A poller may hold a lock at its poll, so it gives way at its other lines too.
+                let gives_way = effect.polled_in_vain || is_polling || pacing.steps_in_turn >= LONGEST_TURN;
                 (pacing.current, pacing.last) = ((!gives_way).then_some(thread), Some(thread));
                 pacing.lead = if is_fabric_busy { pacing.lead + effect.statements } else { 0 };
-                pacing.lone_retries = 0;
+                pacing.forget_retries();
             }
             Action::Worker(_) => (pacing.current, pacing.last) = (None, None),
             Action::Timer(_) | Action::Interfere(_) => {}
             Action::Fabric(next) => {
                 // Once the adapters have begun, they finish.
                 pacing.lead = if is_fabric_busy { HEAD_START } else { 0 };
-                pacing.lone_retries += u32::from(matches!(next, Move::Expire { .. }));
+                if let Move::Expire { host, qp } = next {
+                    pacing.lone_retries = pacing.lone_retries.saturating_add(1);
+                    pacing.retriers.insert((host, qp));
+                }
             }
         }
     }
@@ -73,7 +91,7 @@ impl World {
             return current.or_else(|| self.next_in_turn(&actions));
         };
         let is_ahead = |action: &Action| {
-            self.fabric.next_move().is_some()
+            self.fabric.is_busy()
                 && self.pacing.lead < HEAD_START
                 && !self.clone().apply(*action, &mut Silent).made_system_call
         };
@@ -114,15 +132,17 @@ impl World {
 
     fn take_turn(&mut self, thread: Thread, most: u64, sink: &mut dyn Sink) -> u64 {
         let slice = self.pacing.slice.clamp(SLICES.0, SLICES.1);
-        let mut stretch = self.run_slice(thread, slice.min(most), sink);
+        let fuel = self.slice_after_poll(thread).unwrap_or(slice).min(most);
+        let mut stretch = self.run_slice(thread, fuel, sink);
         self.pacing.slice = if stretch.reached_outside || stretch.polled_in_vain { 0 } else { 2 * slice };
         let mut statements = stretch.statements;
         // Where a slice happens to end must not decide whether a buffer was reused too soon.
-        if stretch.stop == Stop::OutOfFuel && self.fabric.next_move().is_some() {
+        if stretch.stop == Stop::OutOfFuel && self.fabric.is_busy() {
             stretch = self.run_slice(thread, HEAD_START, sink);
             statements += stretch.statements;
         }
-        (self.pacing.last, self.pacing.lone_retries) = (Some(thread), 0);
+        self.pacing.last = Some(thread);
+        self.pacing.forget_retries();
         self.conclude();
         statements
     }

@@ -104,11 +104,13 @@ impl World {
         if polled {
             self.start_next_host(thread.host);
         }
+        self.note_polling(thread, polled, reached_outside);
+        if reached_outside && !self.rules.is_lesson {
+            self.pacing.quiet.remove(&thread);
+        }
         let is_idle = polled || !reached_outside && !has_written;
         if is_idle && self.violation.is_none() && self.can_run(thread) {
             self.idle(thread, polled, patience);
-        } else if reached_outside {
-            self.pacing.quiet.remove(&thread);
         }
     }
 
@@ -174,6 +176,8 @@ impl World {
 
     fn begin_wait(&mut self, thread: Thread) -> Option<Event> {
         let wait = self.machine(thread.host).waiting(thread.id)?.clone();
+        // A parked thread may hold the lock that this one wants.
+        self.hosts[thread.host].parked.clear();
         match wait.timeout {
             // No schedule is ruled out by a sleep, so sleeping can never pass for a fix.
             Some(duration) if wait.on == WaitOn::Time && self.rules.is_lesson => {

@@ -87,7 +87,8 @@ pub(super) fn get_async_event(verb: &mut Verb) -> Answer {
 pub(super) fn ack_async_event(verb: &mut Verb) -> Answer {
     const CQ_ERROR: u32 = EventType::CqError as u32;
     const FIRST_OF_QP: u32 = EventType::QpFatal as u32;
-    const LAST_OF_QP: u32 = EventType::SendQueueDrained as u32;
+    const PATH_MIGRATION_ERROR: u32 = 7;
+    const SRQ_ERROR: u32 = 14;
     const LAST_WQE: u32 = EventType::LastWqeReached as u32;
     const SRQ_LIMIT: u32 = EventType::SrqLimitReached as u32;
 
@@ -95,10 +96,10 @@ pub(super) fn ack_async_event(verb: &mut Verb) -> Answer {
     let element = || event.get(ibv_async_event::element);
     let object: Object = match event.get(ibv_async_event::event_type)? {
         CQ_ERROR => verb.object_at::<CqId>(element()?, "event->element.cq")?.into(),
-        FIRST_OF_QP..=LAST_OF_QP | LAST_WQE => {
+        FIRST_OF_QP..=PATH_MIGRATION_ERROR | LAST_WQE => {
             verb.object_at::<QpId>(element()?, "event->element.qp")?.into()
         }
-        SRQ_LIMIT => verb.object_at::<SrqId>(element()?, "event->element.srq")?.into(),
+        SRQ_ERROR | SRQ_LIMIT => verb.object_at::<SrqId>(element()?, "event->element.srq")?.into(),
         _ => return Ok(0),
     };
     verb.context.handles_mut().count_events(object, EventKind::Asynchronous, -1);

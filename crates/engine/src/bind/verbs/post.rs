@@ -72,7 +72,10 @@ fn post_list(
             Ok(posted) => verb.context.emit(|| Event::Posted(posted)),
             Err(fault @ Failure::Fault(_)) => return Err(fault),
             Err(refusal) => {
-                return verb.output(2, "bad_wr", &address.to_le_bytes()).map_err(Into::into).and(Err(refusal));
+                return verb
+                    .output(2, "bad_wr", &address.to_le_bytes())
+                    .map_err(Into::into)
+                    .and(Err(refusal));
             }
         }
         address = head(verb, address)?.get(ibv_recv_wr::next)?;

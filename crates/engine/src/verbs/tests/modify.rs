@@ -124,7 +124,7 @@ fn roce_needs_a_global_route_from_a_real_gid() {
     let empty_slot = path(Some(GlobalRoute { sgid_index: 4, ..GlobalRoute::default() }));
     assert!(
         refusal(rig.step(qp, Rtr, empty_slot, QpMask::empty()))
-            .starts_with("22: ah_attr.grh.sgid_index is 4")
+            .starts_with("61: ah_attr.grh.sgid_index is 4")
     );
 
     let mut rig = Rig::mlx5();

@@ -1,0 +1,102 @@
+//! The receive queue: claiming a receive, filling it, and completing or flushing it.
+
+use super::dma::Buffer;
+use super::responder::Rejection;
+use super::turn::{Failure, Turn};
+use super::{Bus, Problem};
+use crate::verbs::{
+    Completion, DatagramSource, EventType, QpState, QpType, RecvRequest, WcOpcode, WcStatus, total_length,
+};
+use crate::wire::Packet;
+
+impl Turn<'_> {
+    pub fn offer(&mut self, request: RecvRequest) {
+        self.qp.responder.receives.push_back(request);
+        if self.qp.state() == QpState::Err {
+            self.flush_receives();
+        }
+    }
+
+    pub(super) fn flush_receives(&mut self) {
+        let responder = &mut self.qp.responder;
+        responder.message = None;
+        let posted = std::mem::take(&mut responder.receives);
+        for request in responder.filling.take().into_iter().chain(posted) {
+            self.fail_receive(&request, Failure::FLUSHED);
+        }
+    }
+
+    fn fail_receive(&mut self, request: &RecvRequest, failure: Failure) {
+        let completion = Completion::new(self.id, request.wr_id, WcOpcode::Recv, request.origin);
+        self.complete(self.qp.init.recv_cq, failure.mark(completion), false);
+    }
+
+    pub(super) fn fail_filling(&mut self, status: WcStatus, problem: &Problem) {
+        if let Some(request) = self.qp.responder.filling.take() {
+            self.fail_receive(&request, Failure::new(status, problem.clone()));
+        }
+        self.fail();
+    }
+
+    pub(super) fn waiting_receives(&self) -> usize {
+        let shared = self.qp.init.srq.and_then(|srq| self.srqs.get(srq).ok());
+        shared.map_or(&self.qp.responder.receives, |srq| &srq.receives).len()
+    }
+
+    pub(super) fn no_receive(&self) -> Rejection {
+        Rejection::NoReceive(Problem::NoReceive(self.qp.init.srq.map_or(self.id.into(), Into::into)))
+    }
+
+    pub(super) fn claim_receive(&mut self) -> Result<(), Rejection> {
+        if self.qp.responder.filling.is_some() {
+            return Ok(());
+        }
+        if self.waiting_receives() == 0 {
+            return Err(self.no_receive());
+        }
+        match self.qp.init.srq.and_then(|id| Some((id, self.srqs.get_mut(id).ok()?))) {
+            None => self.qp.responder.filling = self.qp.responder.receives.pop_front(),
+            Some((id, srq)) => {
+                self.qp.responder.filling = srq.receives.pop_front();
+                if srq.receives.len() < srq.limit as usize {
+                    srq.limit = 0;
+                    self.raise(EventType::SrqLimitReached, id);
+                }
+            }
+        }
+        Ok(())
+    }
+
+    pub(super) fn fill(&mut self, offset: u64, bytes: &[u8], bus: &mut Bus) -> Result<(), Rejection> {
+        self.claim_receive()?;
+        let Some(request) = self.qp.responder.filling.take() else { return Err(self.no_receive()) };
+        let (room, needed) = (total_length(&request.sges), offset + bytes.len() as u64);
+        let filled = if needed > room {
+            let is_datagram = self.qp.init.qp_type == QpType::Ud;
+            let problem = Problem::ReceiveTooSmall { qp: self.id, room, needed, is_datagram };
+            Err(Rejection::Receive(WcStatus::LocalLength, problem))
+        } else {
+            let pd =
+                self.qp.init.srq.and_then(|srq| self.srqs.get(srq).ok()).map_or(self.qp.pd, |srq| srq.pd);
+            let buffer = Buffer { sges: &request.sges, pd, origin: request.origin };
+            let placed = self.scatter(buffer, offset, bytes, bus);
+            placed.map_err(|problem| Rejection::Receive(WcStatus::LocalProtection, problem))
+        };
+        self.qp.responder.filling = Some(request);
+        filled
+    }
+
+    pub(super) fn complete_receive(
+        &mut self,
+        packet: &Packet,
+        opcode: WcOpcode,
+        byte_len: u32,
+        source: Option<DatagramSource>,
+    ) {
+        if let Some(request) = self.qp.responder.filling.take() {
+            let bare = Completion::new(self.id, request.wr_id, opcode, request.origin);
+            let completion = Completion { byte_len, immediate: packet.body.immediate(), source, ..bare };
+            self.complete(self.qp.init.recv_cq, completion, packet.solicited);
+        }
+    }
+}
