@@ -32,6 +32,13 @@ wasm_opt_is_recent() { at_least "$oldest_wasm_opt" 'version ([0-9]+)' wasm-opt -
 
 need_program() { have "$1" || system_install "$1" "$1" "$1"; }
 
+# conda-forge has no Wireshark, so this needs apt.
+need_tshark() {
+    have tshark && return
+    can_use_apt || die "tshark is missing. Install Wireshark's command line (on Debian: apt install tshark)."
+    apt_install tshark
+}
+
 need_gcc() { have gcc || system_install gcc "gcc libc6-dev" gcc; }
 
 # need_rust native|wasm. A compiler with the wasm32 target is preferred even for native work, so that

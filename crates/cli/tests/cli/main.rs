@@ -1,5 +1,6 @@
 //! The command line's contract, through the built binary.
 
+mod hosts;
 mod lessons;
 mod running;
 
@@ -11,6 +12,7 @@ struct Outcome {
     status: i32,
     stdout: String,
     stderr: String,
+    folder: tempfile::TempDir,
 }
 
 impl Outcome {
@@ -19,8 +21,8 @@ impl Outcome {
     }
 }
 
-/// Runs `rdmalab` with space-separated arguments, in a fresh folder that holds `files`.
-fn rdmalab_with(files: &[(&str, &[u8])], arguments: &str) -> Outcome {
+/// Runs `rdmalab` in a fresh folder that holds `files`.
+fn rdmalab_in<'a>(files: &[(&str, &[u8])], arguments: impl Iterator<Item = &'a str>) -> Outcome {
     let folder = tempfile::tempdir().unwrap();
     for (name, bytes) in files {
         let path = folder.path().join(name);
@@ -28,13 +30,19 @@ fn rdmalab_with(files: &[(&str, &[u8])], arguments: &str) -> Outcome {
         fs::write(path, bytes).unwrap();
     }
     let mut command = Command::new(env!("CARGO_BIN_EXE_rdmalab"));
-    let output = command.args(arguments.split(' ')).current_dir(folder.path()).output().unwrap();
+    let output = command.args(arguments).current_dir(folder.path()).output().unwrap();
     let text = |bytes| String::from_utf8_lossy(bytes).into_owned();
     Outcome {
         status: output.status.code().unwrap(),
         stdout: text(&output.stdout),
         stderr: text(&output.stderr),
+        folder,
     }
+}
+
+/// The arguments are separated by spaces.
+fn rdmalab_with(files: &[(&str, &[u8])], arguments: &str) -> Outcome {
+    rdmalab_in(files, arguments.split(' '))
 }
 
 fn rdmalab(arguments: &str) -> Outcome {

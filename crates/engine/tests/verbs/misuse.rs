@@ -17,8 +17,13 @@ fn assert_stops(body: &str, kind: ViolationKind, words: &str) {
     assert!(message.contains(words), "{body}\n{message}");
 }
 
+const NEW_SRQ: &str = "ibv_create_srq(rig.pd, &(struct ibv_srq_init_attr){.attr = {1, 1}})";
+const NEW_AH: &str = "ibv_create_ah(rig.pd, &(struct ibv_ah_attr){.port_num = 1})";
+const POST_DATAGRAM: &str = "e = end_new(\"U\", IBV_QPT_UD); climb(e.qp, good_attr(0), IBV_QPS_RTS); \
+    ibv_post_send(e.qp, &(struct ibv_send_wr){.opcode = IBV_WR_SEND, .wr.ud.ah = h}, (void *)e.buf)";
+
 /// For each kind of handle: a live one, how to destroy it, and every call that takes it as `h`.
-const HANDLES: [(&str, &str, &[&str]); 5] = [
+const HANDLES: [(&str, &str, &[&str]); 8] = [
     (
         "rig.ctx",
         "ibv_close_device(h)",
@@ -32,12 +37,24 @@ const HANDLES: [(&str, &str, &[&str]); 5] = [
             "ibv_get_pkey_index(h, 1, 0xffff)",
             "ibv_alloc_pd(h)",
             "ibv_create_cq(h, 1, NULL, NULL, 0)",
+            "ibv_query_device_ex(h, NULL, out)",
+            "ibv_query_gid_table(h, out, 8, 0)",
+            "ibv_get_async_event(h, out)",
+            "ibv_create_comp_channel(h)",
+            "ibv_init_ah_from_wc(h, 1, out, out, out)",
         ],
     ),
     (
         "ibv_alloc_pd(rig.ctx)",
         "ibv_dealloc_pd(h)",
-        &["ibv_dealloc_pd(h)", "ibv_reg_mr(h, out, 8, 0)", "ibv_create_qp(h, &init)"],
+        &[
+            "ibv_dealloc_pd(h)",
+            "ibv_reg_mr(h, out, 8, 0)",
+            "ibv_create_qp(h, &init)",
+            "ibv_create_srq(h, out)",
+            "ibv_create_ah(h, out)",
+            "ibv_create_ah_from_wc(h, out, out, 1)",
+        ],
     ),
     ("e.mr", "ibv_dereg_mr(h)", &["ibv_dereg_mr(h)"]),
     (
@@ -45,6 +62,11 @@ const HANDLES: [(&str, &str, &[&str]); 5] = [
         "ibv_destroy_cq(h)",
         &[
             "ibv_destroy_cq(h)",
+            "ibv_resize_cq(h, 8)",
+            "ibv_poll_cq(h, 1, out)",
+            "ibv_req_notify_cq(h, 0)",
+            "ibv_ack_cq_events(h, 0)",
+            "ibv_ack_async_event(&(struct ibv_async_event){{h}, IBV_EVENT_CQ_ERR})",
             "init.send_cq = h; ibv_create_qp(rig.pd, &init)",
             "init.recv_cq = h; ibv_create_qp(rig.pd, &init)",
         ],
@@ -52,8 +74,40 @@ const HANDLES: [(&str, &str, &[&str]); 5] = [
     (
         "e.qp",
         "ibv_destroy_qp(h)",
-        &["ibv_destroy_qp(h)", "ibv_modify_qp(h, out, IBV_QP_STATE)", "ibv_query_qp(h, out, 0, &init)"],
+        &[
+            "ibv_destroy_qp(h)",
+            "ibv_modify_qp(h, out, IBV_QP_STATE)",
+            "ibv_query_qp(h, out, 0, &init)",
+            "ibv_post_send(h, out, out)",
+            "ibv_post_recv(h, out, out)",
+            "ibv_ack_async_event(&(struct ibv_async_event){{h}, IBV_EVENT_QP_FATAL})",
+            "ibv_ack_async_event(&(struct ibv_async_event){{h}, IBV_EVENT_PATH_MIG_ERR})",
+            "ibv_ack_async_event(&(struct ibv_async_event){{h}, IBV_EVENT_QP_LAST_WQE_REACHED})",
+        ],
     ),
+    (
+        "ibv_create_comp_channel(rig.ctx)",
+        "ibv_destroy_comp_channel(h)",
+        &[
+            "ibv_destroy_comp_channel(h)",
+            "ibv_get_cq_event(h, out, out)",
+            "if (!h) ibv_destroy_comp_channel(h); ibv_create_cq(rig.ctx, 1, NULL, h, 0)",
+        ],
+    ),
+    (
+        NEW_SRQ,
+        "ibv_destroy_srq(h)",
+        &[
+            "ibv_destroy_srq(h)",
+            "ibv_modify_srq(h, out, 0)",
+            "ibv_query_srq(h, out)",
+            "ibv_post_srq_recv(h, out, out)",
+            "ibv_ack_async_event(&(struct ibv_async_event){{h}, IBV_EVENT_SRQ_ERR})",
+            "ibv_ack_async_event(&(struct ibv_async_event){{h}, IBV_EVENT_SRQ_LIMIT_REACHED})",
+            "if (!h) ibv_destroy_srq(h); init.srq = h; ibv_create_qp(rig.pd, &init)",
+        ],
+    ),
+    (NEW_AH, "ibv_destroy_ah(h)", &["ibv_destroy_ah(h)", POST_DATAGRAM]),
 ];
 
 #[test]
@@ -78,6 +132,53 @@ fn every_verb_stops_on_every_kind_of_bad_handle() {
                 );
             }
         }
+    }
+}
+
+#[test]
+fn the_table_has_every_verb_that_takes_a_handle() {
+    // In the table of natives, only a function's name stands alone between quotes.
+    let outside_quotes = include_str!("../../src/bind/verbs/mod.rs").split('"').step_by(2).map(str::trim);
+    let verbs = outside_quotes.filter(|word| word.starts_with("ibv_"));
+    let is_called =
+        |verb: &&str| HANDLES.iter().flat_map(|row| row.2).any(|call| call.contains(&format!("{verb}(")));
+    let takes_none = |verb: &&str| {
+        verb.ends_with("_str")
+            || ["ibv_fork_init", "ibv_get_device_list", "ibv_free_device_list"].contains(verb)
+    };
+    let others: Vec<_> = verbs.filter(|verb| !is_called(verb) && !takes_none(verb)).collect();
+    assert_eq!(others, DEVICE_VERBS);
+}
+
+const DEVICE_VERBS: [&str; 4] =
+    ["ibv_get_device_name", "ibv_get_device_guid", "ibv_get_device_index", "ibv_open_device"];
+
+#[test]
+fn a_device_must_come_from_the_list() {
+    for verb in DEVICE_VERBS {
+        for device in ["NULL", "(void *)-1", "(void *)e.qp", "memcpy(malloc(1024), rig.ctx->device, 16)"] {
+            assert_stops(&format!("{verb}({device});"), ViolationKind::Memory, "`device`");
+        }
+    }
+}
+
+#[test]
+fn a_handle_of_another_context_stops_the_verb_that_would_join_them() {
+    let (new_cq, init) = (
+        "ibv_create_cq(rig.ctx, 1, NULL, NULL, 0)",
+        "struct ibv_qp_init_attr init = qp_recipe(IBV_QPT_RC, end_new(\"B\", IBV_QPT_RC).cq);",
+    );
+    for (live, call) in [
+        (new_cq, "init.send_cq = h; ibv_create_qp(rig.pd, &init)"),
+        (new_cq, "init.recv_cq = h; ibv_create_qp(rig.pd, &init)"),
+        (NEW_SRQ, "init.srq = h; ibv_create_qp(rig.pd, &init)"),
+        ("ibv_create_comp_channel(rig.ctx)", "ibv_create_cq(rig.ctx, 1, NULL, h, 0)"),
+        (NEW_AH, POST_DATAGRAM),
+    ] {
+        let body = format!("void *h = {live}; rig_open(); {init} {call};");
+        assert_stops(&body, ViolationKind::Memory, "different contexts");
+        let body = format!("void *h = {live}; ibv_close_device(rig.ctx); rig_open(); {init} {call};");
+        assert_stops(&body, ViolationKind::Memory, "whose context has been closed");
     }
 }
 

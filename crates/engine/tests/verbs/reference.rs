@@ -3,29 +3,56 @@
 use std::fs;
 use std::path::Path;
 
-use super::{DeviceKind, LinkLayer, output_on};
+use rdma_lab_engine::Session;
+use rdma_lab_engine::view::Status;
+
+use super::{DeviceKind, LINKS, LinkLayer, output_on, stepped_on};
+
+/// Each program's name, source and recording, once for each link layer that it is about.
+fn programs() -> Vec<(String, LinkLayer, String, String)> {
+    let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/reference");
+    let mut programs = Vec::new();
+    for path in fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path()) {
+        let Some(name) = path.file_name().unwrap().to_str().unwrap().strip_suffix(".c") else { continue };
+        let [source, recording] =
+            ["c", "out"].map(|end| fs::read_to_string(path.with_extension(end)).unwrap());
+        let links = LINKS.into_iter().filter(|&link| link == LinkLayer::Roce || !name.starts_with("roce_"));
+        programs.extend(links.map(|link| (name.to_owned(), link, source.clone(), recording.clone())));
+    }
+    assert!(!programs.is_empty());
+    programs
+}
 
 #[test]
 fn every_program_prints_its_recording_on_every_device_and_link() {
-    let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/reference");
-    let paths = fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path());
-    let programs: Vec<_> =
-        paths.filter(|path| path.extension().is_some_and(|extension| extension == "c")).collect();
-    assert!(!programs.is_empty());
-    for path in programs {
-        let source = fs::read_to_string(&path).unwrap();
-        let recording = fs::read_to_string(path.with_extension("out")).unwrap();
+    for (name, link, source, recording) in programs() {
         for device in [DeviceKind::Mlx5, DeviceKind::Mthca] {
-            let is_about_roce = path.file_name().unwrap().to_str().unwrap().starts_with("roce_");
-            for link in [LinkLayer::Roce].into_iter().chain((!is_about_roce).then_some(LinkLayer::InfiniBand))
-            {
-                assert_eq!(
-                    output_on(device, link, &source),
-                    recording,
-                    "{} on {device} and {link}",
-                    path.display()
-                );
-            }
+            assert_eq!(output_on(device, link, &source), recording, "{name} on {device} and {link}");
         }
+    }
+}
+
+#[test]
+fn every_program_prints_its_recording_when_stepped_and_again_after_a_rewind() {
+    for (name, link, source, recording) in
+        programs().into_iter().filter(|program| program.1 == LinkLayer::Roce)
+    {
+        let mut session = stepped_on(link, &source);
+        assert_eq!((session.status(), session.output()), (Status::Finished, recording), "{name}");
+        let state = |session: &Session| {
+            (
+                session.simulated_nanoseconds(),
+                session.cluster().capture(),
+                session.globals("main"),
+                session.status(),
+            )
+        };
+        let (end, at_end) = (session.position(), state(&session));
+        session.seek(end / 2);
+        let at_half = state(&session);
+        session.seek(end);
+        assert!(state(&session) == at_end, "{name} at its end");
+        session.reset();
+        assert!((0..end / 2).all(|_| session.step()) && state(&session) == at_half, "{name} halfway");
     }
 }
