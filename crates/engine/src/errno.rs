@@ -22,4 +22,8 @@ numbers! {
     EBUSY = 16,
     EINVAL = 22,
     ENODATA = 61,
+    EAFNOSUPPORT = 97,
+    EADDRINUSE = 98,
+    EADDRNOTAVAIL = 99,
+    ETIMEDOUT = 110,
 }

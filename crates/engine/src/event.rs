@@ -34,6 +34,15 @@ pub(crate) enum Event {
         nanoseconds: u64,
         traffic: Traffic,
     },
+    /// What a kernel service did about a packet or a timer, as a clause.
+    Service(String),
+    /// A kernel service's timer ran out, as a clause.
+    Alarm(String),
+    /// How an earlier call has turned out, if badly.
+    Outcome {
+        site: Site,
+        message: String,
+    },
     /// Something is wrong that hardware would not report.
     Warning {
         site: Site,

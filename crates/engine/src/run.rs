@@ -133,6 +133,7 @@ impl Sink for Relay<'_> {
                 Some(failure) => failure,
                 None => return,
             },
+            Event::Outcome { site, message } => (site, message),
             Event::Refused { function, errno, reason, site } => {
                 (site, explain::refusal(function, errno, &reason))
             }

@@ -58,7 +58,7 @@ fn readiness(number: u32, context: &Context) -> u64 {
         0 => POLLIN,
         1 | 2 => POLLOUT,
         _ if descriptors.get(number).is_none() => POLLNVAL,
-        _ => POLLIN * u64::from(descriptors.is_readable(number, context.adapter())),
+        _ => POLLIN * u64::from(context.stack.is_readable(number, context.adapter())),
     }
 }
 

@@ -1,8 +1,10 @@
 //! The C face of the models: headers, and thin marshalling for each native function.
 
 mod al;
+mod connections;
 mod descriptors;
 mod lab;
+mod services;
 pub(crate) mod verbs;
 
 use std::collections::BTreeMap;
@@ -13,11 +15,13 @@ use cvm::{Call, Fault, FaultKind, Flow, Header, Prototype, ThreadId, Wait, WaitO
 
 pub(crate) use al::AccessLayer;
 pub(crate) use lab::{Harness, InputValues};
+pub(crate) use services::Alarm;
 
 use crate::aside::{Aside, Origin, Site};
+use crate::cm::{Connections, Identifiers};
 use crate::event::{Event, Sink};
 use crate::fabric::Fabric;
-use crate::os::{Awaited, Descriptors};
+use crate::os::{Awaited, Descriptors, Source};
 use crate::verbs::Adapter;
 use crate::violation::ViolationKind;
 
@@ -66,6 +70,8 @@ pub(crate) struct Stack {
     pub descriptors: Rc<Descriptors>,
     /// What each thread that is blocked in the stack waits for.
     pub awaited: BTreeMap<ThreadId, Awaited>,
+    pub connections: Rc<Connections<connections::Client>>,
+    pub identifiers: Rc<Identifiers>,
     pub access_layer: Rc<AccessLayer>,
     pub harness: Harness,
 }
@@ -73,11 +79,22 @@ pub(crate) struct Stack {
 impl Stack {
     pub fn has_arrived(&self, awaited: &Awaited, adapter: &Adapter) -> bool {
         match awaited {
-            Awaited::Readable(descriptors) => {
-                descriptors.iter().any(|&fd| self.descriptors.is_readable(fd, adapter))
-            }
+            Awaited::Readable(descriptors) => descriptors.iter().any(|&fd| self.is_readable(fd, adapter)),
             Awaited::Acknowledgements(object) => self.handles.unacknowledged(*object).is_none(),
+            Awaited::CmAcknowledgements(id) => {
+                self.identifiers.ids.get(id).is_none_or(|id| id.unacknowledged == 0)
+            }
         }
+    }
+
+    fn is_readable(&self, number: u32, adapter: &Adapter) -> bool {
+        self.descriptors.get(number).is_some_and(|descriptor| match descriptor.source {
+            Source::Commands(_) => false,
+            Source::Events(source) => adapter.has_event(source),
+            Source::CmEvents => {
+                self.identifiers.channels.get(&number).is_some_and(|events| !events.is_empty())
+            }
+        })
     }
 }
 
@@ -145,6 +162,23 @@ impl<'a> Context<'a> {
     fn block(&mut self, call: &Call, awaited: Awaited, reason: &'static str, timeout: Option<u64>) -> Flow {
         self.stack.awaited.insert(call.thread(), awaited);
         Flow::Wait { wait: Wait { on: WaitOn::Host, timeout, reason }, phase: 1 }
+    }
+
+    /// Passes on what the adapter has done, and sends its MADs.
+    pub fn report(&mut self, nanoseconds: u64) {
+        let sink = &mut self.sink;
+        self.fabric.report(self.host, &mut |traffic| {
+            if sink.wants_explanations() {
+                sink.event(Event::Traffic { nanoseconds, traffic });
+            }
+        });
+    }
+
+    /// Says why something that was asked for at `origin` has come to nothing.
+    fn explain(&mut self, origin: Origin, message: impl FnOnce() -> String) {
+        if let Some(site) = origin.0.filter(|_| self.sink.wants_explanations()) {
+            self.sink.event(Event::Outcome { site, message: message() });
+        }
     }
 
     fn found_nothing(&mut self, clause: impl FnOnce() -> String) {

@@ -131,8 +131,8 @@ impl fmt::Display for ListenError {
 impl std::error::Error for ListenError {}
 
 #[derive(Clone, Debug, Hash)]
-struct Endpoint {
-    owner: ObjectId,
+struct Endpoint<Owner> {
+    owner: Owner,
     key: Option<ListenKey>,
     upcalls: u32,
     /// Destroyed, but kept until its last up-call ends.
@@ -140,21 +140,27 @@ struct Endpoint {
 }
 
 /// Every endpoint of one host.
-#[derive(Clone, Debug, Default, Hash)]
-pub struct ListenTable {
-    endpoints: BTreeMap<CepId, Endpoint>,
+#[derive(Clone, Debug, Hash)]
+pub struct ListenTable<Owner = ObjectId> {
+    endpoints: BTreeMap<CepId, Endpoint<Owner>>,
     made: u32,
     capacity: Option<u32>,
 }
 
-impl ListenTable {
+impl<Owner> Default for ListenTable<Owner> {
+    fn default() -> Self {
+        Self { endpoints: BTreeMap::new(), made: 0, capacity: None }
+    }
+}
+
+impl<Owner: Copy> ListenTable<Owner> {
     /// Makes [`ListenTable::create`] fail once this many endpoints exist.
     pub fn set_capacity(&mut self, capacity: u32) {
         self.capacity = Some(capacity);
     }
 
     /// Makes an idle endpoint whose up-calls go to `owner`. It takes no reference on the owner.
-    pub fn create(&mut self, owner: ObjectId) -> Result<CepId, ListenError> {
+    pub fn create(&mut self, owner: Owner) -> Result<CepId, ListenError> {
         if self.capacity.is_some_and(|capacity| self.endpoints.len() >= capacity as usize) {
             return Err(ListenError::Exhausted);
         }
@@ -190,15 +196,22 @@ impl ListenTable {
 
     /// Stops the endpoint's listen at once. Gives its owner if the endpoint is gone too;
     /// otherwise the last [`ListenTable::end_upcall`] does.
-    pub fn destroy(&mut self, cep: CepId) -> Result<Option<ObjectId>, ListenError> {
+    pub fn destroy(&mut self, cep: CepId) -> Result<Option<Owner>, ListenError> {
         let endpoint = self.open(cep)?;
         endpoint.key = None;
         endpoint.closing = true;
         Ok(self.remove_if_done(cep))
     }
 
+    /// Who listens for `request`.
+    pub fn owner_for(&self, request: &Request) -> Option<Owner> {
+        let accepts =
+            |endpoint: &&Endpoint<Owner>| endpoint.key.as_ref().is_some_and(|key| key.accepts(request));
+        self.endpoints.values().find(accepts).map(|endpoint| endpoint.owner)
+    }
+
     /// Finds the listen that `request` is for, and keeps its endpoint until the up-call ends.
-    pub fn begin_upcall(&mut self, request: &Request) -> Option<(CepId, ObjectId)> {
+    pub fn begin_upcall(&mut self, request: &Request) -> Option<(CepId, Owner)> {
         let (id, endpoint) = self
             .endpoints
             .iter_mut()
@@ -208,23 +221,23 @@ impl ListenTable {
     }
 
     /// Ends an up-call. Gives the owner if that completed the endpoint's destruction.
-    pub fn end_upcall(&mut self, cep: CepId) -> Option<ObjectId> {
+    pub fn end_upcall(&mut self, cep: CepId) -> Option<Owner> {
         let endpoint = self.endpoints.get_mut(&cep)?;
         endpoint.upcalls = endpoint.upcalls.saturating_sub(1);
         self.remove_if_done(cep)
     }
 
     /// The endpoints that exist, with their owners.
-    pub fn endpoints(&self) -> impl Iterator<Item = (CepId, ObjectId)> {
+    pub fn endpoints(&self) -> impl Iterator<Item = (CepId, Owner)> {
         self.endpoints.iter().map(|(id, endpoint)| (*id, endpoint.owner))
     }
 
-    fn open(&mut self, cep: CepId) -> Result<&mut Endpoint, ListenError> {
+    fn open(&mut self, cep: CepId) -> Result<&mut Endpoint<Owner>, ListenError> {
         let endpoint = self.endpoints.get_mut(&cep).filter(|endpoint| !endpoint.closing);
         endpoint.ok_or(ListenError::NoSuchEndpoint(cep))
     }
 
-    fn remove_if_done(&mut self, cep: CepId) -> Option<ObjectId> {
+    fn remove_if_done(&mut self, cep: CepId) -> Option<Owner> {
         self.endpoints.get(&cep).filter(|endpoint| endpoint.closing && endpoint.upcalls == 0)?;
         self.endpoints.remove(&cep).map(|endpoint| endpoint.owner)
     }

@@ -56,6 +56,7 @@ pub(crate) fn step(actor: String, origin: Option<Site>, events: &[Event], world:
     let mut clauses = connection::clauses(events);
     clauses.extend(events.iter().filter_map(|event| clause(event, world)));
     clauses.extend(traffic::clauses(events, world));
+    clauses.extend(events.iter().filter_map(consequence));
     clauses.extend(open_call(events, world));
     let rank = clauses.iter().map(|clause| clause.rank).max();
     clauses.retain(|clause| Some(clause.rank) == rank);
@@ -126,12 +127,19 @@ fn clause(event: &Event, world: &World) -> Option<Clause> {
             let text = format!("runs out for {}, which was waiting for {reason}", world.thread_name(*thread));
             Clause::new(Rank::Stack, "time is up", text)
         }
+        Event::Alarm(clause) => Clause::new(Rank::Stack, "time-out", clause),
+        Event::Service(_) | Event::Outcome { .. } => return None,
         Event::FoundNothing(clause) => Clause::new(Rank::Stack, "nothing yet", clause),
         Event::ThreadEnded => Clause::new(Rank::Code, "end", "ends"),
         Event::Exited(status) => Clause::new(Rank::Stack, "exit", format!("exits with status {status}")),
         Event::Object { .. } | Event::Misuse { .. } | Event::Endpoint(_) => return None,
         Event::Posted(_) | Event::Traffic { .. } | Event::Warning { .. } => return None,
     })
+}
+
+/// What is told after the packet that caused it.
+fn consequence(event: &Event) -> Option<Clause> {
+    if let Event::Service(clause) = event { Some(Clause::new(Rank::Stack, "kernel", clause)) } else { None }
 }
 
 /// Only what happens in the stepped files is told.
@@ -198,6 +206,7 @@ fn note(event: &Event) -> Option<String> {
         Event::Program(_, cvm::Event::Note { message, .. }) | Event::Warning { message, .. } => {
             Some(sentence(message))
         }
+        Event::Outcome { message, .. } => Some(sentence(message)),
         Event::Traffic { traffic, .. } => traffic::failed_request(traffic).map(|(_, text)| sentence(&text)),
         Event::Refused { function, errno, reason, .. } => Some(sentence(&refusal(function, *errno, reason))),
         _ => None,

@@ -1,5 +1,6 @@
 //! Taking packets from adapter to adapter, and what can befall them on the way.
 
+use std::net::Ipv4Addr;
 use std::rc::Rc;
 
 use super::{DELAY_NANOSECONDS, Dma, Fabric, Flight, Interference, LinkId, Move, PacketId, Traffic};
@@ -35,11 +36,16 @@ impl Fabric {
         }
     }
 
-    /// Passes on what an adapter has done since it was last asked.
+    /// Passes on what an adapter has done since it was last asked, and sends its MADs.
     pub(crate) fn report(&mut self, host: usize, log: Log) {
         if !self.adapters[host].agenda.activities.0.is_empty() {
             let activities = self.adapter_mut(host).agenda.activities.0.drain(..);
             activities.for_each(|activity| log(Traffic::Adapter { host, activity }));
+        }
+        if !self.adapters[host].agenda.outbox.is_empty() {
+            for parcel in std::mem::take(&mut self.adapter_mut(host).agenda.outbox) {
+                self.launch(host, Some(parcel), log);
+            }
         }
     }
 
@@ -119,6 +125,11 @@ impl Fabric {
                 .map(|ip| ip.to_string())
                 .unwrap_or_default(),
         }
+    }
+
+    /// Host n has 192.0.2.n, on either link layer.
+    pub(crate) fn ip_address(host: usize) -> Ipv4Addr {
+        Ipv4Addr::new(192, 0, 2, host as u8 + 1)
     }
 
     fn ports_text(&self) -> String {

@@ -2,7 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use crate::verbs::{Adapter, ContextId, Object};
+use crate::cm::Handle;
+use crate::verbs::{ContextId, Object};
 
 /// 0, 1 and 2 are the standard streams, which the C library handles.
 const FIRST_DESCRIPTOR: u32 = 3;
@@ -13,11 +14,13 @@ pub(crate) enum Source {
     Commands(ContextId),
     /// Those of a completion channel, or a context's asynchronous ones.
     Events(Object),
+    /// An rdma_cm event channel.
+    CmEvents,
 }
 
 #[derive(Clone, Copy, Debug, Hash)]
 pub(crate) struct Descriptor {
-    source: Source,
+    pub source: Source,
     pub is_nonblocking: bool,
 }
 
@@ -30,6 +33,7 @@ pub(crate) enum Awaited {
     /// Any of these descriptors.
     Readable(Vec<u32>),
     Acknowledgements(Object),
+    CmAcknowledgements(Handle),
 }
 
 impl Descriptors {
@@ -47,7 +51,12 @@ impl Descriptors {
         self.0.retain(|_, descriptor| match descriptor.source {
             Source::Commands(context) => object != context.into(),
             Source::Events(source) => object != source,
+            Source::CmEvents => true,
         });
+    }
+
+    pub fn close(&mut self, number: u32) {
+        self.0.remove(&number);
     }
 
     pub fn is_standard(number: u32) -> bool {
@@ -66,12 +75,5 @@ impl Descriptors {
     pub fn of_events(&self, source: Object) -> Option<(u32, bool)> {
         let found = self.0.iter().find(|(_, descriptor)| descriptor.source == Source::Events(source));
         found.map(|(&number, descriptor)| (number, descriptor.is_nonblocking))
-    }
-
-    pub fn is_readable(&self, number: u32, adapter: &Adapter) -> bool {
-        self.get(number).is_some_and(|descriptor| match descriptor.source {
-            Source::Commands(_) => false,
-            Source::Events(source) => adapter.has_event(source),
-        })
     }
 }

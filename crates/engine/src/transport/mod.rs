@@ -6,6 +6,7 @@
 mod acknowledge;
 mod admission;
 mod dma;
+mod management;
 mod problem;
 mod receives;
 mod replies;
@@ -13,12 +14,13 @@ mod requester;
 mod responder;
 mod turn;
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, VecDeque};
 use std::rc::Rc;
 
 pub use dma::Dma;
 
 pub(crate) use dma::Bus;
+pub(crate) use management::{Incoming, MadPath};
 pub(crate) use problem::Problem;
 pub(crate) use requester::{Requester, Stall, Wqe};
 pub(crate) use responder::Responder;
@@ -114,6 +116,9 @@ pub(crate) struct Agenda {
     pub ready: BTreeSet<(Role, QpId)>,
     /// A requester has one timer: for an acknowledgement, or to wait out an RNR NAK.
     pub timers: Timers<QpId>,
+    /// MADs that are about to leave, and MADs that the kernel has yet to take.
+    pub outbox: Vec<Parcel>,
+    pub inbox: VecDeque<Incoming>,
     pub activities: Aside<Vec<Activity>>,
 }
 
@@ -151,6 +156,9 @@ impl Adapter {
 
     pub(crate) fn receive(&mut self, parcel: &Parcel, bus: &mut Bus) -> Reception {
         let (packet, qp) = (&parcel.packet, QpId(parcel.packet.destination_qp));
+        if qp == management::GENERAL_SERVICES {
+            return Reception { reply: None, problem: self.receive_mad(parcel).err() };
+        }
         let received = self.work_on(qp, |turn| match turn.admit(packet) {
             Err(problem) => Reception { reply: None, problem: Some(problem) },
             Ok(()) if packet.body.is_response() => {

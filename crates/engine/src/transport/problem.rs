@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use crate::verbs::{Access, Gid, MrId, Object, PdId, QpId, QpState, QpType, Region};
 use crate::wire::Service;
-use crate::words::{duration, grouped, plural};
+use crate::words::{duration, grouped, listed, plural};
 
 #[derive(Clone, Debug)]
 pub(crate) enum Problem {
@@ -23,6 +23,8 @@ pub(crate) enum Problem {
     NotReady { qp: QpId, state: QpState },
     PKey { qp: QpId, sent: u16, own: u16 },
     QKey { qp: QpId, sent: u32, own: u32 },
+    PKeyTable { sent: u16, table: Vec<u16> },
+    NotAMad,
     OtherSender { qp: QpId, sender: String, peer: String },
 
     // In the sequence.
@@ -58,7 +60,7 @@ pub(crate) enum Problem {
 impl Problem {
     /// Whether it shows in one of the port's counters.
     pub fn is_counted(&self) -> bool {
-        matches!(self, Problem::PKey { .. } | Problem::QKey { .. })
+        matches!(self, Problem::PKey { .. } | Problem::PKeyTable { .. } | Problem::QKey { .. })
     }
 
     /// A word or two for a picture.
@@ -70,7 +72,7 @@ impl Problem {
             Problem::OverLinkMtu { .. } | Problem::PacketSize { .. } => "wrong size",
             Problem::NoSuchQp(_) => "no such QP",
             Problem::NotReady { .. } => "QP not ready",
-            Problem::PKey { .. } => "wrong P_Key",
+            Problem::PKey { .. } | Problem::PKeyTable { .. } => "wrong P_Key",
             Problem::QKey { .. } => "wrong Q_Key",
             Problem::Ahead { .. } | Problem::BrokenMessage(_) | Problem::AnswerMissing(_) => "after a gap",
             Problem::Duplicate { .. } => "duplicate",
@@ -105,6 +107,11 @@ impl fmt::Display for Problem {
             Problem::QKey { qp, sent, own } => {
                 write!(f, "its Q_Key is {sent:#x}, but that of {qp} is {own:#x}")
             }
+            Problem::PKeyTable { sent, table } => {
+                let table = listed(table.iter().map(|pkey| format!("{pkey:#06x}")), "and");
+                write!(f, "its P_Key is {sent:#06x}, which nothing in that port's table accepts: {table}")
+            }
+            Problem::NotAMad => write!(f, "QP 1 takes only management datagrams"),
             Problem::OtherSender { qp, sender, peer } => {
                 write!(f, "it comes from {sender}, but {qp} is connected to {peer}")
             }

@@ -158,6 +158,12 @@ impl Port {
         }
     }
 
+    /// The kernel's lookup: any entry of the same partition, and a full one if there is one.
+    pub(crate) fn best_pkey_index(&self, pkey: u16) -> Option<u16> {
+        let of_partition = (0..).zip(&self.pkeys).filter(|(_, own)| (*own ^ pkey) << 1 == 0);
+        of_partition.min_by_key(|(_, own)| !**own).map(|(index, _)| index)
+    }
+
     pub(crate) fn has_gid(&self, gid: Gid) -> bool {
         self.gids.iter().any(|entry| entry.gid == gid)
     }

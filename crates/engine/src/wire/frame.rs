@@ -129,6 +129,34 @@ impl Writer {
         self.raw(name, &mac, || mac.map(|byte| format!("{byte:02x}")).join(":"))
     }
 
+    /// Appends bytes that [`Writer::overlay`] then explains, and says where they start.
+    pub fn unlabelled(&mut self, bytes: &[u8]) -> usize {
+        self.frame.bytes.extend(bytes);
+        self.bits += 8 * bytes.len();
+        self.frame.bytes.len() - bytes.len()
+    }
+
+    /// A layer of fields that lie at offsets from `start`.
+    pub fn overlay(
+        &mut self,
+        name: &'static str,
+        title: &'static str,
+        start: usize,
+        fields: impl Iterator<Item = (&'static str, Range<usize>, String)>,
+    ) {
+        if self.labels {
+            let placed = fields.map(|(name, at, value)| Field {
+                name,
+                bytes: start + at.start..start + at.end,
+                value,
+            });
+            let fields: Vec<Field> = placed.collect();
+            let (first, last) = (fields.first(), fields.iter().map(|field| field.bytes.end).max());
+            let bytes = first.map_or(start, |field| field.bytes.start)..last.unwrap_or(start);
+            self.frame.layers.push(Layer { name, title, bytes, fields });
+        }
+    }
+
     /// Fills in a checksum that was written as zero at `offset`.
     pub fn amend(&mut self, offset: usize, checksum: u16) {
         self.frame.bytes[offset..][..2].copy_from_slice(&checksum.to_be_bytes());

@@ -5,6 +5,7 @@
 mod capture;
 mod checksum;
 mod frame;
+pub(crate) mod mad;
 mod network;
 mod packet;
 mod route;

@@ -1,6 +1,7 @@
 //! What a packet says.
 
 use super::Route;
+use super::mad::Mad;
 
 /// The RNR timer's codes, in units of 10 µs. Code 0 is the longest.
 const RNR_TIMES: [u32; 32] = [
@@ -217,7 +218,9 @@ impl Packet {
         let immediate = if self.body.immediate().is_some() { " + Imm" } else { "" };
         match self.body {
             Body::Send { part, .. } => format!("SEND {}{immediate}", part.name()),
-            Body::Datagram { .. } => format!("UD SEND{immediate}"),
+            Body::Datagram { .. } => {
+                Mad::of(self).map_or_else(|| format!("UD SEND{immediate}"), |mad| mad.name())
+            }
             Body::Write { part, .. } => format!("WRITE {}{immediate}", part.name()),
             Body::ReadRequest(_) => "READ Request".into(),
             Body::ReadResponse { part, .. } => format!("READ Response {}", part.name()),

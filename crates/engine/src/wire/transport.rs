@@ -1,6 +1,7 @@
 //! The transport's headers, which are the same on every link layer.
 
 use super::frame::Writer;
+use super::mad::Mad;
 use super::{Atomic, Body, Packet, Remote, Syndrome, rnr_nanoseconds};
 use crate::words::{duration, plural};
 
@@ -24,7 +25,7 @@ pub(super) fn write(writer: &mut Writer, packet: &Packet) {
         .layer("BTH", "Base transport header")
         .described("Opcode", 8, opcode.into(), || match packet.body {
             Body::Acknowledge { .. } => format!("{opcode:#x}: RC Acknowledge"),
-            Body::Datagram { .. } => format!("{opcode:#x}: {}", packet.name()),
+            Body::Datagram { .. } => format!("{opcode:#x}: UD SEND Only"),
             _ => format!("{opcode:#x}: {} {}", packet.service.name(), packet.name()),
         })
         .decimal("Solicited event", 1, packet.solicited)
@@ -38,7 +39,9 @@ pub(super) fn write(writer: &mut Writer, packet: &Packet) {
         .reserved(7)
         .decimal("PSN", 24, packet.psn);
     write_extensions(writer, &packet.body);
-    if !packet.payload.is_empty() {
+    if let Some(mad) = Mad::of(packet) {
+        mad.write(writer);
+    } else if !packet.payload.is_empty() {
         let length = || plural(packet.payload.len() as u64, "byte");
         writer.layer("Payload", "The message's bytes").raw("Data", &packet.payload, length);
     }

@@ -3,6 +3,7 @@
 use cvm::ThreadId;
 
 use super::World;
+use crate::bind::Alarm;
 use crate::fabric::{Interference, Move, Role};
 
 /// A thread of one host's process.
@@ -20,6 +21,8 @@ pub(crate) enum Action {
     Worker(usize),
     /// A thread's wait times out.
     Timer(Thread),
+    /// A timer of a host's kernel runs out.
+    Alarm(usize, Alarm),
     Fabric(Move),
     Interfere(Interference),
 }
@@ -38,7 +41,7 @@ impl World {
             Action::Worker(host) => self.on_host(host, "al-worker"),
             Action::Fabric(Move::Transmit { host, .. }) => self.on_host(host, "adapter"),
             Action::Fabric(Move::Deliver(_)) | Action::Interfere(_) => "network".into(),
-            Action::Fabric(Move::Expire { .. }) | Action::Timer(_) => "timer".into(),
+            Action::Fabric(Move::Expire { .. }) | Action::Timer(_) | Action::Alarm(..) => "timer".into(),
         }
     }
 
@@ -51,6 +54,7 @@ impl World {
                 self.on_host(host, &format!("{qp} sends"))
             }
             Action::Fabric(Move::Transmit { host, qp, .. }) => self.on_host(host, &format!("{qp} answers")),
+            Action::Alarm(host, alarm) => format!("timer of {}", self.on_host(host, &alarm.to_string())),
             Action::Fabric(Move::Deliver(packet)) => format!("deliver {packet}"),
             Action::Fabric(Move::Expire { host, qp }) => {
                 format!("timer of {}", self.on_host(host, &qp.to_string()))

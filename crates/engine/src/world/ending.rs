@@ -4,6 +4,7 @@ use cvm::{Span, WaitOn};
 
 use super::{Thread, World};
 use crate::aside::Site;
+use crate::event::Sink;
 use crate::os::Awaited;
 use crate::transport::{Problem, Stall};
 use crate::violation::{Violation, ViolationKind};
@@ -64,13 +65,10 @@ impl World {
     }
 
     /// The kernel destroys what a process leaves open. The last one's objects stay, to be looked at.
-    pub(super) fn exit(&mut self, host: usize, status: i32) {
+    pub(super) fn exit(&mut self, host: usize, status: i32, sink: &mut dyn Sink) {
         self.hosts[host].exit_status = Some(status);
         if self.hosts.iter().any(|host| host.exit_status.is_none()) {
-            let adapter = self.fabric.adapter_mut(host);
-            for context in adapter.contexts.iter().map(|(id, _)| id).collect::<Vec<_>>() {
-                adapter.close_device(context).ok();
-            }
+            self.with_services(host, sink, |context| context.clean_up());
         }
     }
 
@@ -116,6 +114,13 @@ impl World {
                 format!(
                     "waits to destroy {object}, which has {} {fate}",
                     plural(debt.unsigned_abs(), "event")
+                )
+            }
+            (_, Some(&Awaited::CmAcknowledgements(id))) => {
+                let debt = host.stack.identifiers.ids.get(&id).map_or(0, |id| id.unacknowledged);
+                format!(
+                    "waits to destroy {id}, which has {} taken and not acknowledged",
+                    plural(debt.into(), "event")
                 )
             }
             _ => format!("waits for {}", wait.reason),

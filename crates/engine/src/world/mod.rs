@@ -7,6 +7,7 @@ mod polling;
 mod port;
 mod rules;
 mod schedule;
+mod services;
 mod set_up;
 mod step;
 
@@ -197,6 +198,7 @@ impl World {
             Action::Thread(thread) => effect = self.step_thread(thread, sink),
             Action::Worker(host) => self.free_object(host, sink),
             Action::Timer(thread) => self.fire_timer(thread, sink),
+            Action::Alarm(host, alarm) => self.ring(host, alarm, sink),
             Action::Fabric(next) => self.move_fabric(next, sink),
             Action::Interfere(interference) => self.interfere(interference, sink),
         }
@@ -254,13 +256,13 @@ impl World {
     /// The timers that run out first, with the nanoseconds until they do. The adapters' come before the threads'.
     pub fn earliest_timers(&self) -> impl Iterator<Item = (u64, Action)> {
         let of_fabric = self.fabric.next_timer().map(|(left, next)| (left, Action::Fabric(next)));
-        let earliest =
-            of_fabric.iter().map(|(left, _)| *left).chain(self.sleepers().next().map(|(left, _)| left)).min();
-        let of_threads = self.sleepers().take_while(move |(left, _)| Some(*left) == earliest);
-        of_fabric
-            .filter(|(left, _)| Some(*left) == earliest)
-            .into_iter()
-            .chain(of_threads.map(|(left, thread)| (left, Action::Timer(thread))))
+        let of_services = self.hosts.iter().enumerate().flat_map(|(host, Host { stack, .. })| {
+            stack.alarms().map(move |(left, alarm)| (left, Action::Alarm(host, alarm)))
+        });
+        let of_threads = self.sleepers().map(|(left, thread)| (left, Action::Timer(thread)));
+        let all: Vec<_> = of_fabric.into_iter().chain(of_services).chain(of_threads).collect();
+        let earliest = all.iter().map(|(left, _)| *left).min();
+        all.into_iter().filter(move |(left, _)| Some(*left) == earliest)
     }
 
     /// Lets time pass for the clock and for every timer.
@@ -269,6 +271,7 @@ impl World {
             self.clock = self.clock.saturating_add(nanoseconds);
             self.timers.elapse(nanoseconds);
             self.fabric.elapse(nanoseconds);
+            self.hosts.iter_mut().for_each(|host| host.stack.elapse(nanoseconds));
         }
     }
 

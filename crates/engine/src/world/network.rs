@@ -59,6 +59,7 @@ impl World {
             self.blame(stray, &happened, sink);
         }
         self.pass_on(happened, sink);
+        (0..self.hosts.len()).for_each(|host| self.serve(host, sink));
     }
 
     pub(super) fn interfere(&mut self, interference: Interference, sink: &mut dyn Sink) {

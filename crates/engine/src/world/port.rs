@@ -48,12 +48,7 @@ impl Host for Port<'_> {
         if let (Some((gate, windows)), Ok(Flow::Return(_))) = (&mut self.gate, &flow) {
             windows.passed |= gate.after.contains(&index);
         }
-        let (host, sink, nanoseconds) = (self.context.host, &mut self.context.sink, self.clock);
-        self.context.fabric.report(host, &mut |traffic| {
-            if sink.wants_explanations() {
-                sink.event(Event::Traffic { nanoseconds, traffic });
-            }
-        });
+        self.context.report(self.clock);
         let in_vain = std::mem::take(&mut self.context.polled_in_vain);
         self.polled_in_vain |= in_vain;
         self.reached_outside |= !in_vain;

@@ -70,7 +70,7 @@ impl World {
                 pacing.forget_retries();
             }
             Action::Worker(_) => (pacing.current, pacing.last) = (None, None),
-            Action::Timer(_) | Action::Interfere(_) => {}
+            Action::Timer(_) | Action::Alarm(..) | Action::Interfere(_) => {}
             Action::Fabric(next) => {
                 // Once the adapters have begun, they finish.
                 pacing.lead = if is_fabric_busy { HEAD_START } else { 0 };
@@ -86,7 +86,8 @@ impl World {
     pub fn suggested(&self) -> Option<Action> {
         let actions = self.actions();
         let current = self.pacing.current.map(Action::Thread).filter(|action| actions.contains(action));
-        let is_eager = |action: &&Action| matches!(action, Action::Fabric(_) | Action::Timer(_));
+        let is_eager =
+            |action: &&Action| matches!(action, Action::Fabric(_) | Action::Timer(_) | Action::Alarm(..));
         let Some(&eager) = actions.iter().find(is_eager) else {
             return current.or_else(|| self.next_in_turn(&actions));
         };

@@ -142,7 +142,7 @@ impl World {
             Stop::Waiting => self.begin_wait(thread),
             Stop::ThreadEnded => Some(Event::ThreadEnded),
             Stop::Exited(status) => {
-                self.exit(thread.host, *status);
+                self.exit(thread.host, *status, sink);
                 Some(Event::Exited(*status))
             }
             Stop::Fault(fault) => {

@@ -1,0 +1,145 @@
+//! Passes the CM's news on to whoever owns each connection.
+
+use std::rc::Rc;
+
+use super::Context;
+use crate::aside::Origin;
+use crate::cm::{
+    CmEvent, ConnectionId, Connections, EventKind, Handle, Identifiers, Notice, Offer, Phase, Request, State,
+};
+use crate::errno::ETIMEDOUT;
+use crate::event::Event;
+use crate::transport::Incoming;
+use crate::verbs::Adapter;
+
+/// A user of the CM.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Client {
+    RdmaCm(Handle),
+}
+
+impl Context<'_> {
+    /// The CM, with the adapter through which it sends.
+    pub(super) fn cm(&mut self) -> (&mut Connections<Client>, &mut Adapter) {
+        (Rc::make_mut(&mut self.stack.connections), self.fabric.adapter_mut(self.host))
+    }
+
+    pub(super) fn identifiers(&mut self) -> &mut Identifiers {
+        Rc::make_mut(&mut self.stack.identifiers)
+    }
+
+    pub(super) fn take_cm_message(&mut self, incoming: &Incoming) {
+        let identifiers = self.stack.identifiers.clone();
+        let listener = |request: &Request| identifiers.listener_for(request).map(Client::RdmaCm);
+        let (connections, adapter) = self.cm();
+        let news = connections.receive(adapter, incoming, listener);
+        drop(identifiers);
+        if let Some((id, notice)) = news {
+            self.tell_owner(id, notice);
+        }
+    }
+
+    pub(super) fn connection_timed_out(&mut self, id: ConnectionId) {
+        let (connections, adapter) = self.cm();
+        let notice = connections.time_out(adapter, id);
+        self.emit(|| Event::Alarm(format!("runs out for {id}")));
+        if let Some(notice) = notice {
+            self.tell_owner(id, notice);
+        }
+    }
+
+    fn tell_owner(&mut self, id: ConnectionId, notice: Notice) {
+        let Some(connection) = self.stack.connections.get(id) else { return };
+        let (owner, state) = (connection.owner, connection.state);
+        self.emit(|| Event::Service(format!("takes {id} to {state}")));
+        match owner {
+            Some(Client::RdmaCm(handle)) => self.tell_rdma_cm(handle, id, notice),
+            None => {}
+        }
+    }
+
+    fn tell_rdma_cm(&mut self, handle: Handle, id: ConnectionId, notice: Notice) {
+        let Some(connection) = self.stack.connections.get(id).cloned() else { return };
+        let phase = self.stack.identifiers.ids.get(&handle).map(|id| id.phase);
+        let event = |kind, status| CmEvent::new(handle, kind, status);
+        let (event, phase) = match (notice, phase) {
+            (Notice::Requested, _) => {
+                return match self.identifiers().take_request(handle, id, connection.path, &connection.peer) {
+                    Some(new) => self.cm().0.set_owner(id, Client::RdmaCm(new)),
+                    None => self.cm().0.forget(id),
+                };
+            }
+            (Notice::TimeWaitOver, Some(Phase::Disconnected)) => {
+                (event(EventKind::TimeWaitExit, 0), Phase::Disconnected)
+            }
+            (Notice::TimeWaitOver, _) => return,
+            (notice, Some(Phase::Connecting)) => match notice {
+                Notice::Replied => (
+                    CmEvent { offer: connection.peer, ..event(EventKind::ConnectResponse, 0) },
+                    Phase::Connecting,
+                ),
+                Notice::Established => (event(EventKind::Established, 0), Phase::Connecting),
+                Notice::Rejected { reason, private_data } => {
+                    self.explain_rejection(handle, reason, connection.origin);
+                    let offer = Offer { private_data, ..Offer::default() };
+                    (CmEvent { offer, ..event(EventKind::Rejected, reason.into()) }, Phase::Failed)
+                }
+                Notice::Unreachable => {
+                    self.explain(connection.origin, || {
+                        "this ends in RDMA_CM_EVENT_UNREACHABLE: the peer never answered".into()
+                    });
+                    (event(EventKind::Unreachable, -ETIMEDOUT), Phase::Failed)
+                }
+                Notice::Disconnected { is_acknowledged: false } => {
+                    (event(EventKind::Disconnected, -ETIMEDOUT), Phase::Disconnected)
+                }
+                _ => (event(EventKind::Disconnected, 0), Phase::Disconnected),
+            },
+            _ => return,
+        };
+        let identifiers = self.identifiers();
+        identifiers.ids.entry(handle).and_modify(|id| id.phase = phase);
+        identifiers.raise(event);
+    }
+
+    fn explain_rejection(&mut self, handle: Handle, reason: u16, origin: Origin) {
+        let peer = self.stack.identifiers.ids.get(&handle).and_then(|id| id.destination);
+        self.explain(origin, || {
+            let peer = peer.map_or("the peer".into(), |address| address.to_string());
+            let why = match reason {
+                4 => format!("{peer} gave up on its request"),
+                8 => format!("nobody listens on {peer}"),
+                10 => format!("{peer} still has a connection to this QP"),
+                28 => format!("the program at {peer} rejected it, or destroyed its id"),
+                _ => format!("the CM at {peer} refused it"),
+            };
+            format!("this ends in RDMA_CM_EVENT_REJECTED with status {reason}: {why}")
+        });
+    }
+
+    /// Destroys an id, and tells its peers.
+    pub(super) fn destroy_identifier(&mut self, handle: Handle, origin: Origin) {
+        for connection in self.identifiers().destroy(handle) {
+            let (connections, adapter) = self.cm();
+            connections.destroy(adapter, connection, origin);
+        }
+    }
+
+    /// What the kernel does for a process that has exited.
+    pub fn clean_up(&mut self) {
+        for handle in self.stack.identifiers.ids.keys().copied().collect::<Vec<_>>() {
+            self.destroy_identifier(handle, Origin::default());
+        }
+        let adapter = self.adapter_mut();
+        for context in adapter.contexts.iter().map(|(id, _)| id).collect::<Vec<_>>() {
+            adapter.close_device(context).ok();
+        }
+    }
+
+    /// The state of an id's connection.
+    pub(super) fn state_of(&self, connection: Option<ConnectionId>) -> State {
+        connection
+            .and_then(|id| self.stack.connections.get(id))
+            .map_or(State::Idle, |connection| connection.state)
+    }
+}

@@ -1,0 +1,49 @@
+//! The kernel's services that work by MADs, as the world drives them.
+
+use std::rc::Rc;
+
+use super::{Context, Stack};
+use crate::cm::ConnectionId;
+use crate::transport::Incoming;
+use crate::wire::mad::CLASS_CM;
+
+/// A timer of one of a host's services.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Alarm {
+    Connection(ConnectionId),
+}
+
+impl std::fmt::Display for Alarm {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        match self {
+            Alarm::Connection(id) => id.fmt(f),
+        }
+    }
+}
+
+impl Stack {
+    /// Every running timer, with the nanoseconds that it has left.
+    pub fn alarms(&self) -> impl Iterator<Item = (u64, Alarm)> {
+        self.connections.timers.iter().map(|(left, id)| (left, Alarm::Connection(id)))
+    }
+
+    pub fn elapse(&mut self, nanoseconds: u64) {
+        if !self.connections.timers.is_empty() {
+            Rc::make_mut(&mut self.connections).timers.elapse(nanoseconds);
+        }
+    }
+}
+
+impl Context<'_> {
+    pub fn take_mad(&mut self, incoming: Incoming) {
+        if incoming.mad.class() == CLASS_CM {
+            self.take_cm_message(&incoming);
+        }
+    }
+
+    pub fn ring(&mut self, alarm: Alarm) {
+        match alarm {
+            Alarm::Connection(id) => self.connection_timed_out(id),
+        }
+    }
+}
