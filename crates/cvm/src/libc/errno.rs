@@ -23,7 +23,11 @@ pub(super) const TABLES: &[Table] = &[
     Table::new("errno.h", &[("int *__errno_location(void)", |c| done(c.call.errno_address()?))]),
     Table::new(
         "string.h",
-        &[("char *strerror(int)", strerror), ("int __xpg_strerror_r(int, char *, size_t)", posix_strerror_r)],
+        &[
+            ("char *strerror(int)", strerror),
+            ("const char *strerrorname_np(int)", name),
+            ("int __xpg_strerror_r(int, char *, size_t)", posix_strerror_r),
+        ],
     ),
 ];
 
@@ -43,6 +47,18 @@ fn strerror(c: &mut Context) -> Outcome {
     let buffer = c.static_buffer("the result of strerror", 32)?;
     c.write_string(buffer, message(error).as_bytes())?;
     done(buffer)
+}
+
+fn name(c: &mut Context) -> Outcome {
+    let number = c.int(0)?.to_string();
+    let mut definitions =
+        include_str!("../../include/errno.h").lines().filter_map(|line| line.strip_prefix("#define "));
+    match definitions.find_map(|definition| definition.split_once(' ').filter(|(_, value)| *value == number))
+    {
+        Some((name, _)) => done(c.static_string(name)?),
+        None if number == "0" => done(c.static_string("0")?),
+        None => done(0),
+    }
 }
 
 fn posix_strerror_r(c: &mut Context) -> Outcome {

@@ -6,6 +6,7 @@ use super::Context;
 use crate::aside::Origin;
 use crate::cm::{
     CmEvent, ConnectionId, Connections, EventKind, Handle, Identifiers, Notice, Offer, Phase, Request, State,
+    TurnedAway,
 };
 use crate::errno::ETIMEDOUT;
 use crate::event::Event;
@@ -65,8 +66,12 @@ impl Context<'_> {
         let (event, phase) = match (notice, phase) {
             (Notice::Requested, _) => {
                 return match self.identifiers().take_request(handle, id, connection.path, &connection.peer) {
-                    Some(new) => self.cm().0.set_owner(id, Client::RdmaCm(new)),
-                    None => self.cm().0.forget(id),
+                    Ok(new) => self.cm().0.set_owner(id, Client::RdmaCm(new)),
+                    Err(TurnedAway::BacklogFull) => self.cm().0.forget(id),
+                    Err(TurnedAway::WrongAddress) => {
+                        let (connections, adapter) = self.cm();
+                        connections.destroy(adapter, id, connection.origin);
+                    }
                 };
             }
             (Notice::TimeWaitOver, Some(Phase::Disconnected)) => {

@@ -4,6 +4,7 @@ mod al;
 mod connections;
 mod descriptors;
 mod lab;
+mod resolution;
 mod services;
 pub(crate) mod verbs;
 
@@ -44,6 +45,9 @@ static NATIVES: LazyLock<Vec<&Native>> = LazyLock::new(|| {
 
 pub(crate) const HEADERS: &[Header] = &[
     Header { name: "infiniband/verbs.h", text: include_str!("../../include/infiniband/verbs.h") },
+    Header { name: "infiniband/sa.h", text: include_str!("../../include/infiniband/sa.h") },
+    Header { name: "rdma/bits/cma.h", text: include_str!("../../include/rdma/bits/cma.h") },
+    Header { name: "rdma/rdma_verbs.h", text: include_str!("../../include/rdma/rdma_verbs.h") },
     Header { name: "rdma/rdma_cma.h", text: include_str!("../../include/rdma/rdma_cma.h") },
     Header { name: "iba/ib_al.h", text: include_str!("../../include/iba/ib_al.h") },
     Header { name: "lab/driver.h", text: include_str!("../../include/lab/driver.h") },
@@ -82,7 +86,7 @@ impl Stack {
             Awaited::Readable(descriptors) => descriptors.iter().any(|&fd| self.is_readable(fd, adapter)),
             Awaited::Acknowledgements(object) => self.handles.unacknowledged(*object).is_none(),
             Awaited::CmAcknowledgements(id) => {
-                self.identifiers.ids.get(id).is_none_or(|id| id.unacknowledged == 0)
+                self.handles.rdma_cm.ids.get(id).is_none_or(|id| id.unacknowledged == 0)
             }
         }
     }

@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use super::{Context, Stack};
-use crate::cm::ConnectionId;
+use crate::cm::{ConnectionId, Handle};
 use crate::transport::Incoming;
 use crate::wire::mad::CLASS_CM;
 
@@ -11,12 +11,14 @@ use crate::wire::mad::CLASS_CM;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Alarm {
     Connection(ConnectionId),
+    Resolution(Handle),
 }
 
 impl std::fmt::Display for Alarm {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         match self {
             Alarm::Connection(id) => id.fmt(f),
+            Alarm::Resolution(id) => id.fmt(f),
         }
     }
 }
@@ -24,12 +26,16 @@ impl std::fmt::Display for Alarm {
 impl Stack {
     /// Every running timer, with the nanoseconds that it has left.
     pub fn alarms(&self) -> impl Iterator<Item = (u64, Alarm)> {
-        self.connections.timers.iter().map(|(left, id)| (left, Alarm::Connection(id)))
+        let of_connections = self.connections.timers.iter().map(|(left, id)| (left, Alarm::Connection(id)));
+        of_connections.chain(self.identifiers.timers.iter().map(|(left, id)| (left, Alarm::Resolution(id))))
     }
 
     pub fn elapse(&mut self, nanoseconds: u64) {
         if !self.connections.timers.is_empty() {
             Rc::make_mut(&mut self.connections).timers.elapse(nanoseconds);
+        }
+        if !self.identifiers.timers.is_empty() {
+            Rc::make_mut(&mut self.identifiers).timers.elapse(nanoseconds);
         }
     }
 }
@@ -44,6 +50,7 @@ impl Context<'_> {
     pub fn ring(&mut self, alarm: Alarm) {
         match alarm {
             Alarm::Connection(id) => self.connection_timed_out(id),
+            Alarm::Resolution(id) => self.resolution_timed_out(id),
         }
     }
 }

@@ -7,6 +7,8 @@ use std::net::{IpAddr, Ipv4Addr, Ipv6Addr, SocketAddr};
 use super::{CepId, ConnectionId, ListenKey, ListenTable, Offer, Path, Request};
 use crate::aside::Origin;
 use crate::errno::{EADDRINUSE, EADDRNOTAVAIL, EINVAL};
+use crate::timers::Timers;
+use crate::verbs::QpType;
 
 const FIRST_FREE_PORT: u16 = 32_768;
 const LONGEST_BACKLOG: u32 = 1024;
@@ -23,11 +25,31 @@ impl fmt::Display for Handle {
     }
 }
 
+/// The numbers are those of `enum rdma_port_space`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum PortSpace {
+    Ipoib = 0x0002,
+    Tcp = 0x0106,
+    Udp = 0x0111,
+    Ib = 0x013f,
+}
+
+impl PortSpace {
+    pub fn from_code(code: u32) -> Option<PortSpace> {
+        [Self::Ipoib, Self::Tcp, Self::Udp, Self::Ib].into_iter().find(|&space| space as u32 == code)
+    }
+
+    pub fn qp_type(self) -> QpType {
+        if matches!(self, Self::Tcp | Self::Ib) { QpType::Rc } else { QpType::Ud }
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Phase {
     New,
     Bound,
     Listening,
+    ResolvingAddress,
     AddressResolved,
     ResolvingRoute,
     RouteResolved,
@@ -43,6 +65,7 @@ impl fmt::Display for Phase {
             Phase::New => "is new",
             Phase::Bound => "is bound, and has resolved no address",
             Phase::Listening => "is listening",
+            Phase::ResolvingAddress => "is still resolving its address",
             Phase::AddressResolved => "has resolved its address, and not its route",
             Phase::ResolvingRoute => "is still resolving its route",
             Phase::RouteResolved => "has resolved its route, and has no connection",
@@ -62,7 +85,8 @@ pub(crate) enum EventKind {
     RouteError,
     ConnectRequest,
     ConnectResponse,
-    Unreachable = 7,
+    ConnectError,
+    Unreachable,
     Rejected,
     Established,
     Disconnected,
@@ -94,7 +118,7 @@ impl CmEvent {
 #[derive(Clone, Debug, Hash)]
 pub(crate) struct Identifier {
     pub channel: u32,
-    pub port_space: u16,
+    pub port_space: PortSpace,
     pub phase: Phase,
     pub source: Option<SocketAddr>,
     pub destination: Option<SocketAddr>,
@@ -109,9 +133,19 @@ pub(crate) struct Identifier {
     pub is_one_family: bool,
     pub traffic_class: u8,
     pub ack_timeout: Option<u8>,
-    /// Events that have been taken and not acknowledged, and the call that took the latest.
-    pub unacknowledged: u32,
-    pub taken_at: Origin,
+    /// Until the program accepts a request, the kernel passes on no further event for it.
+    pub is_unanswered: bool,
+    /// The call that listened or resolved.
+    pub origin: Origin,
+}
+
+/// Why a request does not reach its listener's program.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum TurnedAway {
+    /// It is rejected.
+    WrongAddress,
+    /// It is dropped, so that it comes again.
+    BacklogFull,
 }
 
 /// An errno, and why.
@@ -122,6 +156,8 @@ pub(crate) type Refused = (i32, String);
 pub(crate) struct Identifiers {
     pub ids: BTreeMap<Handle, Identifier>,
     pub channels: BTreeMap<u32, VecDeque<CmEvent>>,
+    /// For the ids that are resolving something.
+    pub timers: Timers<Handle>,
     listens: ListenTable<Handle>,
     made: u32,
     ports_given: u16,
@@ -132,8 +168,8 @@ pub(crate) fn is_any(ip: IpAddr) -> bool {
     ip.is_unspecified() || ip.is_loopback()
 }
 
-pub(crate) fn service_id(port_space: u16, port: u16) -> u64 {
-    u64::from(port_space) << 16 | u64::from(port)
+pub(crate) fn service_id(port_space: PortSpace, port: u16) -> u64 {
+    (port_space as u64) << 16 | u64::from(port)
 }
 
 /// The first bytes of a REQ's private data.
@@ -161,7 +197,7 @@ fn read_ip_header(data: &[u8]) -> Option<(SocketAddr, IpAddr)> {
 }
 
 impl Identifiers {
-    pub fn create(&mut self, channel: u32, port_space: u16) -> Handle {
+    pub fn create(&mut self, channel: u32, port_space: PortSpace) -> Handle {
         self.made += 1;
         let id = Identifier {
             channel,
@@ -179,8 +215,8 @@ impl Identifiers {
             is_one_family: false,
             traffic_class: 0,
             ack_timeout: None,
-            unacknowledged: 0,
-            taken_at: Origin::default(),
+            is_unanswered: false,
+            origin: Origin::default(),
         };
         self.ids.insert(Handle(self.made), id);
         Handle(self.made)
@@ -246,7 +282,8 @@ impl Identifiers {
         for (other, id, bound) in self.sharing(handle, address.port()) {
             let both_share =
                 own.reuses_address && !is_listen && id.reuses_address && id.phase != Phase::Listening;
-            let are_apart = own.is_one_family && id.is_one_family && bound.is_ipv4() != address.is_ipv4();
+            let are_apart = if address.is_ipv4() { id.is_one_family } else { own.is_one_family }
+                && bound.is_ipv4() != address.is_ipv4();
             let errno = match is_any(address.ip()) || is_any(bound.ip()) {
                 _ if both_share || are_apart => continue,
                 true => EADDRNOTAVAIL,
@@ -282,48 +319,58 @@ impl Identifiers {
         Ok(address)
     }
 
+    /// A listener on the request's port gets it even if its address is wrong, and then refuses it.
     pub fn listener_for(&self, request: &Request) -> Option<Handle> {
-        self.listens.owner_for(request)
+        let on_port =
+            |id: &Identifier, at: SocketAddr| service_id(id.port_space, at.port()) == request.service;
+        self.listens
+            .owner_for(request)
+            .or_else(|| Some(self.listeners().find(|(_, id, at)| on_port(id, *at))?.0))
     }
 
-    pub fn listening_ports(&self) -> impl Iterator<Item = u16> {
-        self.ids.values().filter(|id| id.phase == Phase::Listening).filter_map(|id| Some(id.source?.port()))
+    pub fn listeners(&self) -> impl Iterator<Item = (Handle, &Identifier, SocketAddr)> {
+        let listening = self.ids.iter().filter(|(_, id)| id.phase == Phase::Listening);
+        listening.filter_map(|(handle, id)| Some((*handle, id, id.source?)))
     }
 
-    /// Makes the id for a new connection, and its event. `None` if the listener's backlog is full.
+    /// Makes the id for a new connection, and its event.
     pub fn take_request(
         &mut self,
         listener: Handle,
         connection: ConnectionId,
         path: Path,
         offer: &Offer,
-    ) -> Option<Handle> {
-        let parent = self.ids.get(&listener)?.clone();
-        let waiting = self
-            .channels
-            .get(&parent.channel)?
-            .iter()
-            .filter(|event| event.listener == Some(listener))
-            .count();
-        let (peer, asked) =
-            read_ip_header(&offer.private_data).filter(|_| waiting < parent.backlog as usize)?;
+    ) -> Result<Handle, TurnedAway> {
+        let parent = self.ids.get(&listener).ok_or(TurnedAway::WrongAddress)?.clone();
+        let (Some(bound), Some((peer, asked))) = (parent.source, read_ip_header(&offer.private_data)) else {
+            return Err(TurnedAway::WrongAddress);
+        };
+        let takes_family = bound.is_ipv4() == asked.is_ipv4() || bound.is_ipv6() && !parent.is_one_family;
+        if !(bound.ip() == asked || is_any(bound.ip()) && takes_family) {
+            return Err(TurnedAway::WrongAddress);
+        }
+        let events = self.channels.get(&parent.channel).into_iter().flatten();
+        if events.filter(|event| event.listener == Some(listener)).count() >= parent.backlog as usize {
+            return Err(TurnedAway::BacklogFull);
+        }
         let handle = self.create(parent.channel, parent.port_space);
-        let id = self.ids.get_mut(&handle)?;
-        (id.source, id.destination) = (Some(SocketAddr::new(asked, parent.source?.port())), Some(peer));
+        let id = self.ids.get_mut(&handle).ok_or(TurnedAway::WrongAddress)?;
+        (id.source, id.destination) = (Some(SocketAddr::new(asked, bound.port())), Some(peer));
         (id.phase, id.has_device, id.path, id.connection) =
             (Phase::Connecting, true, Some(path), Some(connection));
-        id.ack_timeout = parent.ack_timeout;
+        (id.ack_timeout, id.is_unanswered) = (parent.ack_timeout, true);
         let offer = Offer { private_data: offer.private_data[HEADER_BYTES..].to_vec(), ..offer.clone() };
         self.raise(CmEvent {
             listener: Some(listener),
             offer,
             ..CmEvent::new(handle, EventKind::ConnectRequest, 0)
         });
-        Some(handle)
+        Ok(handle)
     }
 
     pub fn raise(&mut self, event: CmEvent) {
-        let channel = self.ids.get(&event.debtor()).and_then(|id| self.channels.get_mut(&id.channel));
+        let told = self.ids.get(&event.debtor()).filter(|id| !id.is_unanswered);
+        let channel = told.and_then(|id| self.channels.get_mut(&id.channel));
         channel.into_iter().for_each(|events| events.push_back(event.clone()));
     }
 
@@ -357,6 +404,7 @@ impl Identifiers {
         let doomed: Vec<Handle> =
             self.take_events_of(handle).iter().map(|event| event.id).chain([handle]).collect();
         let removed: Vec<Identifier> = doomed.iter().filter_map(|handle| self.ids.remove(handle)).collect();
+        self.timers.cancel(handle);
         for cep in removed.iter().filter_map(|id| id.endpoint) {
             self.listens.destroy(cep).ok();
         }

@@ -2,7 +2,7 @@
 
 use super::connection::{ConnectionId, RESPONSE_TIMEOUT, RETRIES, State};
 use crate::transport::MadPath;
-use crate::verbs::{Adapter, Gid, LinkLayer, Mtu};
+use crate::verbs::{Adapter, Gid, LinkLayer, Mtu, Port};
 use crate::wire::mad::cm::{self, dreq, mra, rej, rep, req, rtu};
 use crate::wire::mad::{CLASS_CM, METHOD_SEND, Mad, header};
 
@@ -38,6 +38,13 @@ pub(crate) struct Path {
     pub mtu: Mtu,
     /// For the QP's `timeout`: twice a packet's lifetime.
     pub ack_timeout: u8,
+}
+
+impl Path {
+    pub fn own_gid(&self, port: &Port) -> Gid {
+        let index = self.management.address.grh.unwrap_or_default().sgid_index;
+        port.gids.get(usize::from(index)).map(|entry| entry.gid).unwrap_or_default()
+    }
 }
 
 /// What one side says of itself in its REQ or REP.
@@ -114,7 +121,6 @@ impl Header {
 pub(super) fn request(id: ConnectionId, adapter: &Adapter, service: u64, path: &Path, offer: &Offer) -> Mad {
     let (address, port) = (path.management.address, &adapter.port);
     let route = address.grh.unwrap_or_default();
-    let own_gid = port.gids.get(usize::from(route.sgid_index)).map(|entry| entry.gid).unwrap_or_default();
     let is_infiniband = port.link_layer == LinkLayer::InfiniBand;
     let lid = |lid| if is_infiniband { lid } else { PERMISSIVE_LID };
     Header { local_id: id.0, remote_id: 0, tid: id.0.into() }
@@ -136,7 +142,7 @@ pub(super) fn request(id: ConnectionId, adapter: &Adapter, service: u64, path: &
         .with(req::SRQ, offer.has_srq)
         .with(req::LOCAL_LID, lid(port.lid))
         .with(req::REMOTE_LID, lid(address.dlid))
-        .with_bytes(req::LOCAL_GID, &own_gid.0)
+        .with_bytes(req::LOCAL_GID, &path.own_gid(port).0)
         .with_bytes(req::REMOTE_GID, &path.gid.0)
         .with(req::TRAFFIC_CLASS, route.traffic_class)
         .with(req::HOP_LIMIT, route.hop_limit)

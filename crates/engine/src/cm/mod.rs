@@ -18,6 +18,7 @@ pub use objects::{Change, Misuse, ObjectId, ObjectKind, Objects, Role};
 
 pub(crate) use connection::{ConnectionId, Connections, Notice, State, WrongState};
 pub(crate) use identifier::{
-    CmEvent, EventKind, HEADER_BYTES, Handle, Identifier, Identifiers, Phase, ip_header, is_any, service_id,
+    CmEvent, EventKind, HEADER_BYTES, Handle, Identifier, Identifiers, Phase, PortSpace, Refused, TurnedAway,
+    ip_header, is_any, service_id,
 };
 pub(crate) use message::{Offer, Path, Reason};

@@ -10,7 +10,7 @@ use crate::wire::{Body, Packet, Route};
 const FULL_MEMBER: u16 = 0x8000;
 
 /// Both must name the same partition, and two limited members never talk.
-pub(super) fn pkeys_match(one: u16, other: u16) -> bool {
+pub(crate) fn pkeys_match(one: u16, other: u16) -> bool {
     let partition = one & !FULL_MEMBER;
     partition != 0 && partition == other & !FULL_MEMBER && (one | other) & FULL_MEMBER != 0
 }

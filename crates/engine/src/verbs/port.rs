@@ -164,6 +164,17 @@ impl Port {
         of_partition.min_by_key(|(_, own)| !**own).map(|(index, _)| index)
     }
 
+    /// The key that names the partition of the host's IP interface. IPoIB takes the first entry, and sets
+    /// its top bit so that full and limited members name the same broadcast group.
+    pub(crate) fn interface_pkey(&self) -> u16 {
+        self.pkeys.first().unwrap_or(&0) | 0x8000
+    }
+
+    /// The key that the IP interface's packets carry.
+    pub(crate) fn interface_entry(&self) -> u16 {
+        self.best_pkey_index(self.interface_pkey()).map_or(0, |index| self.pkeys[usize::from(index)])
+    }
+
     pub(crate) fn has_gid(&self, gid: Gid) -> bool {
         self.gids.iter().any(|entry| entry.gid == gid)
     }

@@ -117,7 +117,7 @@ impl World {
                 )
             }
             (_, Some(&Awaited::CmAcknowledgements(id))) => {
-                let debt = host.stack.identifiers.ids.get(&id).map_or(0, |id| id.unacknowledged);
+                let debt = host.stack.handles.rdma_cm.ids.get(&id).map_or(0, |id| id.unacknowledged);
                 format!(
                     "waits to destroy {id}, which has {} taken and not acknowledged",
                     plural(debt.into(), "event")

@@ -14,9 +14,13 @@ use rdma_lab_engine::{Ending, RunOptions, Session, Texts, Transcript};
 
 const LINKS: [LinkLayer; 2] = [LinkLayer::InfiniBand, LinkLayer::Roce];
 
-/// `source` as `main.c`, with `rig.h` beside it. The limit on steps keeps a hang short.
+/// `source` as `main.c`, with the rig's headers beside it. The limit on steps keeps a hang short.
 fn staged(device: DeviceKind, link: LinkLayer, source: &str) -> (Texts, RunOptions) {
-    let files = [("main.c", source), ("rig.h", include_str!("../reference/rig.h"))];
+    let files = [
+        ("main.c", source),
+        ("rig.h", include_str!("../reference/rig.h")),
+        ("rig_cm.h", include_str!("../reference/rig_cm.h")),
+    ];
     let mut options = RunOptions::new(["main.c"]);
     (options.device, options.link, options.max_steps) = (device, link, 50_000_000);
     (Texts::from(files.map(|(name, text)| (name.into(), text.into()))), options)

@@ -7,7 +7,7 @@ use super::layout::{
     ibv_context, ibv_device, ibv_device_attr, ibv_device_attr_ex, ibv_query_device_ex_input,
 };
 use super::record::Image;
-use super::verb::{Answer, Verb, only_zero};
+use super::verb::{Answer, Failure, Verb, only_zero};
 use crate::os::Source;
 use crate::verbs::{Adapter, ContextId};
 
@@ -20,6 +20,11 @@ const MELLANOX: u32 = 0x02c9;
 const DEVICE_CAP_FLAGS: u32 = 0x3c06;
 
 pub(super) fn get_list(verb: &mut Verb) -> Answer {
+    let device = only_device(verb)?;
+    list_of_one(verb, device)
+}
+
+pub(super) fn only_device(verb: &mut Verb) -> Answer {
     let name = verb.adapter().limits().name;
     let device = match verb.context.handles().device {
         Some(device) => device,
@@ -33,10 +38,16 @@ pub(super) fn get_list(verb: &mut Verb) -> Answer {
         )?,
     };
     verb.context.handles_mut().device = Some(device);
+    Ok(device)
+}
+
+/// A list that ends in NULL. Its length goes to the first argument.
+pub(super) fn list_of_one(verb: &mut Verb, entry: u64) -> Answer {
+    let name = verb.adapter().limits().name;
     if verb.call.arg(0)? != 0 {
         verb.output(0, "num_devices", &1u32.to_le_bytes())?;
     }
-    let list = verb.allocate([device, 0].map(u64::to_le_bytes).as_flattened())?;
+    let list = verb.allocate([entry, 0].map(u64::to_le_bytes).as_flattened())?;
     verb.context.handles_mut().insert(list, Handle::DeviceList);
     verb.did("list devices", || format!("finds one device, `{name}`"));
     Ok(list)
@@ -47,7 +58,7 @@ pub(super) fn free_list(verb: &mut Verb) -> Answer {
     verb.check_pointer("list", list, 1, false)?;
     if verb.context.handles().get(list) != Some(Handle::DeviceList) {
         return Err(verb
-            .fault(FaultKind::Memory, "`list` is not what `ibv_get_device_list` returned".into())
+            .fault(FaultKind::Memory, "`list` is not a list of devices that the library made".into())
             .into());
     }
     verb.context.handles_mut().remove(list);
@@ -84,7 +95,13 @@ pub(super) fn fork_init(_: &mut Verb) -> Answer {
 }
 
 pub(super) fn open(verb: &mut Verb) -> Answer {
-    let device = device_argument(verb)?;
+    let (context, address) = open_context(verb, device_argument(verb)?)?;
+    let name = verb.adapter().limits().name;
+    verb.did("open device", || format!("opens `{name}` as {context}"));
+    Ok(address)
+}
+
+pub(super) fn open_context(verb: &mut Verb, device: u64) -> Result<(ContextId, u64), Failure> {
     let (context, address) = verb.create(ibv_context::LAYOUT, Adapter::open_device, |adapter, id| {
         adapter.close_device(id).map(drop)
     })?;
@@ -96,8 +113,7 @@ pub(super) fn open(verb: &mut Verb) -> Answer {
         .set(ibv_context::async_fd, descriptors.open(Source::Events(context.into())))
         .set(ibv_context::num_comp_vectors, limits.num_comp_vectors);
     verb.call.memory_mut().write(address, &image)?;
-    verb.did("open device", || format!("opens `{}` as {context}", limits.name));
-    Ok(address)
+    Ok((context, address))
 }
 
 pub(super) fn close(verb: &mut Verb) -> Answer {

@@ -2,6 +2,8 @@
 
 use std::collections::BTreeMap;
 
+use super::rdmacm;
+use crate::cm;
 use crate::verbs::Object;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -10,6 +12,10 @@ pub(super) enum Handle {
     /// The object went when its context was closed, but its structure is still there.
     Orphan(Object),
     DeviceList,
+    CmChannel(u32),
+    CmId(cm::Handle),
+    /// An event, by the id that cannot be destroyed until it is acknowledged.
+    CmEvent(cm::Handle),
 }
 
 /// One process's pointers into the library. A verb goes by the pointer and never trusts the
@@ -24,6 +30,7 @@ pub(crate) struct Handles {
     pub(super) strings: BTreeMap<&'static str, u64>,
     /// Events taken less events acknowledged, where that is not zero.
     debts: BTreeMap<(Object, EventKind), i64>,
+    pub rdma_cm: rdmacm::Library,
 }
 
 /// The library counts the two kinds apart.
@@ -36,7 +43,9 @@ pub(super) enum EventKind {
 impl Handles {
     /// Whether the library keeps this heap block for the life of the process, so that it is no leak.
     pub(crate) fn keeps(&self, address: u64) -> bool {
-        self.device == Some(address) || self.strings.values().any(|&text| text == address)
+        [self.rdma_cm.context, self.rdma_cm.pd].contains(&address)
+            || self.device == Some(address)
+            || self.strings.values().any(|&text| text == address)
     }
 
     /// Negative if more were acknowledged than taken, which blocks a destroy just the same.

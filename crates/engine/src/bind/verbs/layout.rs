@@ -1,4 +1,4 @@
-//! Where `infiniband/verbs.h` puts the fields that the verbs read and write.
+//! Where the headers put the fields that the libraries read and write.
 
 #[derive(Clone, Copy)]
 pub(super) struct Layout {
@@ -135,6 +135,31 @@ layouts! {
         min_rnr_timer: 128 + 1, port_num: 129 + 1, timeout: 130 + 1, retry_cnt: 131 + 1, rnr_retry: 132 + 1,
         alt_port_num: 133 + 1, alt_timeout: 134 + 1,
     }
+    sockaddr_in: 16 { sin_family: 0 + 2, sin_port: 2 + 2, sin_addr: 4 + 4 }
+    sockaddr_in6: 28 { sin6_addr: 8 + 16 }
+    ibv_sa_path_rec: 64 {
+        dgid: 0 + 16, sgid: 16 + 16, dlid: 32 + 2, slid: 34 + 2, hop_limit: 44 + 1, traffic_class: 45 + 1,
+        reversible: 48 + 4, pkey: 54 + 2, sl: 56 + 1, mtu_selector: 57 + 1, mtu: 58 + 1,
+        packet_life_time_selector: 61 + 1, packet_life_time: 62 + 1,
+    }
+    rdma_event_channel: 4 { fd: 0 + 4 }
+    rdma_cm_id: 416 {
+        verbs: 0 + 8, channel: 8 + 8, context: 16 + 8, qp: 24 + 8, src = "route.addr.src_storage": 32 + 128,
+        dst = "route.addr.dst_storage": 160 + 128, sgid = "route.addr.addr.ibaddr.sgid": 288 + 16,
+        dgid = "route.addr.addr.ibaddr.dgid": 304 + 16, pkey = "route.addr.addr.ibaddr.pkey": 320 + 2,
+        path_rec = "route.path_rec": 328 + 8, num_paths = "route.num_paths": 336 + 4, ps: 344 + 4,
+        port_num: 348 + 1, event: 352 + 8, pd: 400 + 8, qp_type: 408 + 4,
+    }
+    __rdma_id: 552 { path: 416 + 64 }
+    rdma_conn_param: 24 {
+        private_data: 0 + 8, private_data_len: 8 + 1, responder_resources: 9 + 1, initiator_depth: 10 + 1,
+        flow_control: 11 + 1, retry_count: 12 + 1, rnr_retry_count: 13 + 1, srq: 14 + 1, qp_num: 16 + 4,
+    }
+    rdma_cm_event: 80 { id: 0 + 8, listen_id: 8 + 8, event: 16 + 4, status: 20 + 4, conn = "param.conn": 24 + 24 }
+    rdma_addrinfo: 96 {
+        ai_flags: 0 + 4, ai_family: 4 + 4, ai_qp_type: 8 + 4, ai_port_space: 12 + 4, ai_src_len: 16 + 4,
+        ai_dst_len: 20 + 4, ai_src_addr: 24 + 8, ai_dst_addr: 32 + 8,
+    }
 }
 
 #[cfg(test)]
@@ -145,7 +170,7 @@ mod tests {
 
     #[test]
     fn the_table_agrees_with_the_header() {
-        let mut source = String::from("#include <infiniband/verbs.h>\nint main(void) { return 0; }\n");
+        let mut source = String::from("#include <rdma/bits/cma.h>\nint main(void) { return 0; }\n");
         for (structure, layout, fields) in ALL {
             let c_type = format!("struct {structure}");
             source += &format!("_Static_assert(sizeof({c_type}) == {}, \"size\");\n", layout.size);

@@ -6,18 +6,22 @@ use super::layout::{ibv_mr, ibv_pd};
 use super::record::Image;
 use super::verb::{Answer, Failure, Verb};
 use crate::errno::EFAULT;
-use crate::verbs::{Access, Adapter, Region};
+use crate::verbs::{Access, Adapter, ContextId, PdId, Region};
 
 pub(super) fn alloc_pd(verb: &mut Verb) -> Answer {
-    let context = verb.object(0, "context")?;
+    let (pd, address) = make_pd(verb, verb.object(0, "context")?)?;
+    verb.did("allocate PD", || format!("allocates {pd}"));
+    Ok(address)
+}
+
+pub(super) fn make_pd(verb: &mut Verb, context: ContextId) -> Result<(PdId, u64), Failure> {
     let (pd, address) =
         verb.create(ibv_pd::LAYOUT, |adapter| adapter.alloc_pd(context), Adapter::dealloc_pd)?;
     let image = Image::of(ibv_pd::LAYOUT)
         .set(ibv_pd::context, verb.address_of(context))
         .set(ibv_pd::handle, pd.number());
     verb.call.memory_mut().write(address, &image)?;
-    verb.did("allocate PD", || format!("allocates {pd}"));
-    Ok(address)
+    Ok((pd, address))
 }
 
 pub(super) fn dealloc_pd(verb: &mut Verb) -> Answer {

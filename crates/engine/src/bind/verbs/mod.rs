@@ -11,6 +11,7 @@ mod port;
 mod post;
 mod qp;
 mod qp_attr;
+mod rdmacm;
 mod record;
 mod srq;
 mod strings;
@@ -129,7 +130,42 @@ pub(super) const NATIVES: &[Native] = natives! {
         "const char *" ibv_port_state_str "(enum ibv_port_state port_state)" => strings::port_state, null;
         "const char *" ibv_node_type_str "(enum ibv_node_type node_type)" => strings::node_type, null;
     }
-    "rdma/rdma_cma.h" library {
+    "rdma/bits/cma.h" kernel {
+        "struct rdma_event_channel *" rdma_create_event_channel "(void)" => rdmacm::ids::create_channel, null;
+        "void" rdma_destroy_event_channel "(struct rdma_event_channel *)" => rdmacm::ids::destroy_channel, null;
+        "int" rdma_create_id "(struct rdma_event_channel *, struct rdma_cm_id **, void *, enum rdma_port_space)"
+            => rdmacm::ids::create, minus_one;
+        "int" rdma_destroy_id "(struct rdma_cm_id *)" => rdmacm::ids::destroy, minus_one;
+        "int" rdma_migrate_id "(struct rdma_cm_id *, struct rdma_event_channel *)" => rdmacm::ids::migrate, minus_one;
+        "int" rdma_set_option "(struct rdma_cm_id *, int, int, void *, size_t)" => rdmacm::ids::set_option, minus_one;
+        "struct ibv_context **" rdma_get_devices "(int *)" => rdmacm::ids::get_devices, null;
+        "void" rdma_free_devices "(struct ibv_context **)" => device::free_list, null;
+        "int" __rdma_create_qp "(struct rdma_cm_id *, struct ibv_pd *, struct ibv_qp_init_attr *)"
+            => rdmacm::ids::may_create_qp, minus_one;
+
+        "int" rdma_getaddrinfo "(const char *, const char *, const struct rdma_addrinfo *, struct rdma_addrinfo **)"
+            => rdmacm::names::get, minus_one;
+        "void" rdma_freeaddrinfo "(struct rdma_addrinfo *)" => rdmacm::names::free, null;
+        "int" rdma_bind_addr "(struct rdma_cm_id *, struct sockaddr *)" => rdmacm::address::bind, minus_one;
+        "int" rdma_listen "(struct rdma_cm_id *, int)" => rdmacm::address::listen, minus_one;
+        "int" rdma_resolve_addr "(struct rdma_cm_id *, struct sockaddr *, struct sockaddr *, int)"
+            => rdmacm::address::resolve_address, minus_one;
+        "int" rdma_resolve_route "(struct rdma_cm_id *, int)" => rdmacm::address::resolve_route, minus_one;
+
+        "int" rdma_connect "(struct rdma_cm_id *, struct rdma_conn_param *)" => rdmacm::connect::connect, minus_one;
+        "int" rdma_accept "(struct rdma_cm_id *, struct rdma_conn_param *)" => rdmacm::connect::accept, minus_one;
+        "int" rdma_reject "(struct rdma_cm_id *, const void *, uint8_t)" => rdmacm::connect::reject, minus_one;
+        "int" rdma_establish "(struct rdma_cm_id *)" => rdmacm::connect::establish, minus_one;
+        "int" rdma_notify "(struct rdma_cm_id *, enum ibv_event_type)" => rdmacm::connect::notify, minus_one;
+        "int" rdma_disconnect "(struct rdma_cm_id *)" => rdmacm::connect::disconnect, minus_one;
+        "int" rdma_init_qp_attr "(struct rdma_cm_id *, struct ibv_qp_attr *, int *)"
+            => rdmacm::connect::init_qp_attr, minus_one;
+
+        "int" rdma_get_cm_event "(struct rdma_event_channel *, struct rdma_cm_event **)" => rdmacm::events::get, minus_one;
+        "int" rdma_ack_cm_event "(struct rdma_cm_event *)" => rdmacm::events::acknowledge, minus_one;
+        "int" __rdma_get_request "(struct rdma_cm_id *, struct rdma_cm_id **)" => rdmacm::events::get_request, minus_one;
+    }
+    "rdma/bits/cma.h" library {
         "const char *" rdma_event_str "(enum rdma_cm_event_type event)" => strings::cm_event, null;
     }
     "lab/driver.h" kernel {

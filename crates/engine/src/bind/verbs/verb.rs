@@ -16,10 +16,23 @@ pub(super) enum Failure {
     Refused(Refusal),
     /// The same, from the library or the kernel.
     Errno(i32, String),
+    /// An errno that needs no words, or has had them.
+    Explained(i32),
     /// The program is broken, and stops.
     Fault(Fault),
     /// There is none yet, so the caller blocks.
     Blocked(Awaited, &'static str),
+}
+
+impl Failure {
+    /// Its errno and reason, if it has them.
+    pub fn refusal(self) -> Result<(i32, String), Failure> {
+        match self {
+            Failure::Refused(refusal) => Ok((refusal.errno(), refusal.to_string())),
+            Failure::Errno(errno, reason) => Ok((errno, reason)),
+            other => Err(other),
+        }
+    }
 }
 
 impl From<Refusal> for Failure {
@@ -76,6 +89,8 @@ pub(super) fn kernel(
     if context.yields_before_system_call() {
         return Ok(Flow::Again { phase: call.phase() });
     }
+    // A function that a header wraps has the wrapper's name after its underscores.
+    let name = name.trim_start_matches('_');
     Ok(Verb { call, context, name }.run(body)?.unwrap_or_else(|errno| {
         call.set_errno(errno);
         Flow::Return(refused(errno))
@@ -114,6 +129,7 @@ impl Verb<'_, '_, '_> {
             }
             Err(Failure::Refused(refusal)) => (refusal.errno(), refusal.to_string()),
             Err(Failure::Errno(errno, reason)) => (errno, reason),
+            Err(Failure::Explained(errno)) => return Ok(Err(errno)),
         };
         // Finding nothing on a descriptor that does not block is no mistake.
         if !self.context.polled_in_vain {

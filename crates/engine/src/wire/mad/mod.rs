@@ -22,6 +22,12 @@ pub(crate) struct Bits {
     pub width: usize,
 }
 
+impl Bits {
+    pub const fn byte_count(self) -> usize {
+        self.width / 8
+    }
+}
+
 /// The fields of a header or an attribute, for the packet inspector.
 pub(crate) struct Layout {
     pub name: &'static str,
