@@ -38,6 +38,8 @@ pub struct RunOptions {
     pub include_dirs: Vec<String>,
     /// `NAME` or `NAME=VALUE`.
     pub defines: Vec<String>,
+    /// Files in which a [`Session`](crate::Session) stops at no line, but only at verbs.
+    pub stepped_over: Vec<String>,
     pub device: DeviceKind,
     pub link: LinkLayer,
     /// [`run`](crate::run) stops after this many statements.
@@ -55,6 +57,7 @@ impl RunOptions {
             hosts,
             include_dirs: Vec::new(),
             defines: Vec::new(),
+            stepped_over: Vec::new(),
             device: DeviceKind::default(),
             link: LinkLayer::default(),
             max_steps: 1_000_000_000,
@@ -121,9 +124,12 @@ impl RunOptions {
 
     fn start(&self, host: &HostOptions, program: Rc<Program>) -> Result<Host, String> {
         let sources = program.sources();
+        let is_stepped = |file| {
+            !sources.is_system(file) && !self.stepped_over.iter().any(|name| name == sources.name(file))
+        };
         let rules = HostRules {
             main_thread: if self.hosts.len() == 1 { "main" } else { &host.name }.to_owned(),
-            stepped: (0..sources.file_count() as u32).map(|file| !sources.is_system(FileId(file))).collect(),
+            stepped: (0..sources.file_count() as u32).map(FileId).map(is_stepped).collect(),
             editable: None,
         };
         let name = host.units[0].strip_suffix(".c").unwrap_or(&host.units[0]);

@@ -13,7 +13,7 @@ use crate::lesson::manifest::PictureSpec;
 use crate::lesson::{Goal, Lesson, Setup, StartError};
 use crate::program::RunOptions;
 use crate::timeline::Timeline;
-use crate::view::{Actor, Cluster, Journal, Picture, Scene, StackFrame, Status, Step};
+use crate::view::{Actor, Cluster, Journal, Picture, Printout, Scene, StackFrame, Status, Step};
 use crate::violation::{Violation, ViolationKind};
 use crate::words::grouped;
 use crate::world::{Action, Thread, World};
@@ -21,6 +21,7 @@ use crate::world::{Action, Thread, World};
 /// Every step and every packet is kept, so that the run can be rewound.
 const MOST_STEPS: usize = 250_000;
 const MOST_PAYLOAD_MEBIBYTES: usize = 64;
+const MOST_OUTPUT_MEBIBYTES: usize = 4;
 
 /// The lesson and scenario that a run belongs to.
 struct Course {
@@ -42,7 +43,7 @@ pub struct Session {
     journal: Journal,
     lanes: Vec<String>,
     warnings: Vec<Diagnostic>,
-    set_up_output: String,
+    printout: Printout,
 }
 
 impl Session {
@@ -57,7 +58,7 @@ impl Session {
         Ok(Self::new(Some(course), world, warnings, &events))
     }
 
-    /// Compiles programs that belong to no lesson. Every line of `files` is stepped through.
+    /// Compiles programs that belong to no lesson.
     pub fn of_program(files: &dyn Files, options: &RunOptions) -> Result<Self, StartError> {
         let (world, warnings) = options.stage(files, true)?;
         Ok(Self::new(None, world, warnings, &[]))
@@ -73,7 +74,7 @@ impl Session {
             journal,
             lanes: Vec::new(),
             warnings,
-            set_up_output: explain::output(set_up),
+            printout: Printout::new(explain::output(set_up)),
             timeline: Timeline::new(world),
         };
         session.extend_lanes();
@@ -173,6 +174,9 @@ impl Session {
             {
                 format!("{MOST_PAYLOAD_MEBIBYTES} MiB of packets")
             }
+            position if self.printout.up_to(position).len() >> 20 >= MOST_OUTPUT_MEBIBYTES => {
+                format!("{MOST_OUTPUT_MEBIBYTES} MiB of output")
+            }
             _ => return None,
         };
         let message = format!("a run that can be rewound holds at most {kept}; `rdmalab run` goes further");
@@ -215,6 +219,12 @@ impl Session {
         Some(self.world().locate(self.origin(self.timeline.last()?)?))
     }
 
+    /// Whether the thread that moved last is still inside a call to a file that is stepped over.
+    pub fn is_mid_call(&self) -> bool {
+        let innermost = self.timeline.last().and_then(|action| self.frames(action).into_iter().next());
+        innermost.is_some_and(|frame| !frame.stepped)
+    }
+
     /// The lesson's own pictures.
     pub fn pictures(&self) -> Vec<Picture> {
         let position = self.position();
@@ -245,19 +255,7 @@ impl Session {
 
     /// Everything printed so far. With several hosts, each line starts with the name of who printed it.
     pub fn output(&self) -> String {
-        let mut text = self.set_up_output.clone();
-        let mut printer = "";
-        for step in self.steps[..self.position()].iter().filter(|step| !step.output.is_empty()) {
-            for piece in step.output.split_inclusive('\n') {
-                let is_mid_line = !text.is_empty() && !text.ends_with('\n');
-                if self.world().host_count() > 1 && !(is_mid_line && printer == step.actor) {
-                    text += &format!("{}{}: ", if is_mid_line { "\n" } else { "" }, step.actor);
-                }
-                text += piece;
-                printer = &step.actor;
-            }
-        }
-        text
+        self.printout.up_to(self.position()).to_owned()
     }
 
     pub fn simulated_nanoseconds(&self) -> u64 {
@@ -304,7 +302,9 @@ impl Session {
         if !self.lanes.contains(&actor) {
             self.lanes.push(actor.clone());
         }
-        self.steps.push(explain::step(actor, origin, &events, world));
+        let step = explain::step(actor, origin, &events, world);
+        self.printout.record(position + 1, (world.host_count() > 1).then_some(&step.actor), &step.output);
+        self.steps.push(step);
         self.scenes.push(self.scenes[position].next(pictures(&self.course), &events, position + 1, world));
         self.journal.record(position + 1, world.clock(), &events);
         self.extend_lanes();
@@ -315,6 +315,7 @@ impl Session {
         self.steps.truncate(position);
         self.scenes.truncate(position + 1);
         self.journal.truncate(position);
+        self.printout.truncate(position);
     }
 
     /// Every thread, then the first move of each other actor that has one.

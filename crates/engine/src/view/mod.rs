@@ -6,6 +6,7 @@ mod ladder;
 mod ledger;
 mod network;
 mod picture;
+mod printout;
 mod queues;
 mod regions;
 mod scene;
@@ -23,6 +24,7 @@ pub use queues::{QpView, Queue, QueueEntry, Queues, StateMove};
 pub use regions::{ByteRow, RegionView, Stretch, Usage};
 
 pub(crate) use journal::Journal;
+pub(crate) use printout::Printout;
 pub(crate) use scene::Scene;
 
 use crate::Violation;

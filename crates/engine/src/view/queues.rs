@@ -25,6 +25,8 @@ const MOST_ENTRIES: usize = 12;
 #[non_exhaustive]
 pub struct Queues {
     pub host: String,
+    /// Whether its process is gone.
+    pub has_exited: bool,
     pub qps: Vec<QpView>,
     pub srqs: Vec<Queue>,
     pub cqs: Vec<Queue>,
@@ -136,6 +138,10 @@ impl Cluster<'_> {
         let counts = [adapter.qps.len(), adapter.srqs.len(), adapter.cqs.len()];
         Queues {
             host: self.host_name(host),
+            has_exited: self
+                .world
+                .threads()
+                .all(|thread| thread.host != host || self.world.has_ended(thread)),
             qps: newest(adapter.qps.iter(), adapter.qps.len())
                 .map(|(id, qp)| self.qp(host, id, qp))
                 .collect(),
