@@ -6,6 +6,7 @@ pub(crate) enum Command {
     Back,
     Step,
     Run,
+    Finish,
     /// Moves the actor with this index.
     Move(usize),
     Check,
@@ -32,6 +33,13 @@ pub(crate) const COMMANDS: &[Entry] = &[
         keys: &["Space"],
         hint: "Space",
         help: "Play to a breakpoint, the goal or the end; press again to pause",
+    },
+    Entry {
+        command: Command::Finish,
+        name: "Finish",
+        keys: &["F"],
+        hint: "F",
+        help: "Run at full speed, to a breakpoint or the end",
     },
     Entry { command: Command::Reset, name: "Reset", keys: &["R"], hint: "R", help: "Start the run again" },
     Entry {

@@ -1,26 +1,20 @@
 //! Starting the run and moving along it.
 
 use cvm::Location;
-use engine::view::{Status, Step};
-use engine::{Session, Setup};
+use engine::Session;
+use engine::view::{Status, Step, StepKind};
 
+use super::cluster::{ClusterScene, Selection};
 use super::commands::Command;
+use super::pace::{Pace, Playing};
 use super::scene::Scene;
-use super::{Bench, CheckState, Panel, Reveal};
+use super::{Bench, Panel, Reveal, Subject};
 
-/// Run starts slowly enough to follow, then keeps doubling its pace so that a hang still ends soon.
-const STEP_MILLISECONDS: f64 = 150.0;
-const SLOW_MILLISECONDS: f64 = 1000.0;
-const DOUBLING_MILLISECONDS: f64 = 170.0;
-/// Keeps Pause responsive however long the run.
-const MAX_STEPS_PER_TICK: u64 = 1000;
+/// These keep Pause responsive however long the run, and however slow its steps.
+const MAX_STEPS_PER_TICK: usize = 10_000;
+const TICK_MILLISECONDS: f64 = 30.0;
 
-fn steps_due(elapsed: f64) -> u64 {
-    let rush = ((elapsed - SLOW_MILLISECONDS) / DOUBLING_MILLISECONDS).exp2();
-    (1.0 + elapsed / STEP_MILLISECONDS + rush) as u64
-}
-
-impl Bench {
+impl<S: Subject + ?Sized> Bench<S> {
     pub fn position(&self) -> usize {
         self.session.as_ref().map_or(0, Session::position)
     }
@@ -35,44 +29,57 @@ impl Bench {
         lanes.iter().position(|lane| lane == actor).unwrap_or(lanes.len())
     }
 
+    pub fn is_running(&self) -> bool {
+        self.live().is_some() && self.scene.status == Status::Running
+    }
+
     pub fn can(&self, command: Command) -> bool {
         let runs = self.live().is_some();
-        match command {
-            Command::Step | Command::Run => self.dirty || runs && self.scene.status == Status::Running,
+        let is_possible = match command {
+            Command::Step | Command::Run | Command::Finish => self.dirty || self.is_running(),
             Command::Move(index) => runs && self.scene.actors.get(index).is_some_and(|actor| actor.can_move),
             Command::Back => runs && self.position() > 0,
             Command::Reset | Command::Check | Command::Breakpoint | Command::Help => true,
-        }
+        };
+        is_possible && self.subject.offers(command)
     }
 
     pub(super) fn command(&mut self, command: Command) {
-        if self.dirty {
-            self.restart();
-            self.read_scene();
-        }
+        self.compile_if_dirty();
+        self.read_scene();
         if !self.can(command) {
             return;
         }
+        let stride = self.stride;
         match command {
             Command::Reset => {
                 self.notice = None;
-                self.travel(Session::reset);
+                self.travel(&Session::reset);
             }
-            Command::Back => self.travel(|session| session.seek(session.position() - 1)),
-            Command::Step => self.travel(Session::step),
+            Command::Back => self.travel(&|session| session.seek(previous_stop(session, stride))),
+            Command::Step if stride == StepKind::Line => self.travel(&|session| _ = session.step()),
+            // The next verb or packet may never come, so the search is a run that can be paused.
+            Command::Step => {
+                self.play(Pace::Until(stride));
+                self.tick(0.0);
+            }
             Command::Move(index) => {
                 let actor = self.scene.actors[index].name.clone();
-                self.travel(|session| session.choose(&actor));
+                self.travel(&|session| _ = session.choose(&actor));
             }
-            Command::Run => {
-                self.playing = if self.playing.is_some() { None } else { Some(0) };
-                self.scene_is_old = true;
-            }
-            Command::Check => self.start_check(),
+            Command::Run if self.playing.is_some() => (self.playing, self.scene_is_old) = (None, true),
+            Command::Run => self.play(self.subject.pace()),
+            Command::Finish => self.play(Pace::Full),
             Command::Help => self.help_open = true,
-            // Only the editor knows the caret's line, so it sends `ToggleBreakpoint` itself.
-            Command::Breakpoint => {}
+            // Check is the lesson's. Only the editor knows the caret's line, so it sends `ToggleBreakpoint`.
+            Command::Check | Command::Breakpoint => {}
         }
+    }
+
+    /// Until the typing pauses, or a command needs the run.
+    pub(super) fn put_off_restart(&mut self) {
+        self.dirty = true;
+        self.playing = None;
     }
 
     pub(super) fn compile_if_dirty(&mut self) {
@@ -81,78 +88,85 @@ impl Bench {
         }
     }
 
-    /// Switches scenario and inputs. The code stays the learner's.
-    pub(super) fn enter(&mut self, setup: Setup) {
-        self.setup = setup;
-        self.session = None;
-        self.typed.clear();
-        self.file = self.scenario().editable.clone();
-        self.restart();
-    }
-
     pub(super) fn restart(&mut self) {
-        self.setup.edits = self.edits();
-        match Session::start(&self.lesson, &self.setup) {
+        match self.subject.start() {
             Ok(session) => (self.session, self.failure) = (Some(session), None),
             Err(failure) => {
                 self.session.iter_mut().for_each(Session::reset);
                 self.failure = Some(failure);
             }
         }
-        if let CheckState::Failed(_) | CheckState::Cancelled = self.check {
-            self.check = CheckState::Idle;
-        }
         self.dirty = false;
         self.playing = None;
         self.inspected = None;
+        self.selection = None;
         self.notice = None;
         self.scene_is_old = true;
     }
 
-    pub(super) fn travel<T>(&mut self, movement: impl FnOnce(&mut Session) -> T) {
+    pub(super) fn travel(&mut self, movement: &dyn Fn(&mut Session)) {
         self.compile_if_dirty();
         self.playing = None;
         if let (Some(session), None) = (&mut self.session, &self.failure) {
             movement(session);
-            self.judge_run();
+            self.subject.follow(session);
             self.follow_mover();
         }
+    }
+
+    fn play(&mut self, pace: Pace) {
+        self.playing = Some(Playing::new(pace));
+        self.scene_is_old = true;
     }
 
     pub(super) fn tick(&mut self, elapsed: f64) {
-        let Some(done) = self.playing else { return };
-        let due = steps_due(elapsed).min(done + MAX_STEPS_PER_TICK);
-        if due > done {
-            self.playing = (done..due).all(|_| self.play_one_step()).then_some(due);
-            self.follow_mover();
+        let is_due = |bench: &Self| bench.playing.as_ref().is_some_and(|playing| playing.is_due(elapsed));
+        if !is_due(self) {
+            return;
         }
+        let deadline = (self.clock)() + TICK_MILLISECONDS;
+        for _ in 0..MAX_STEPS_PER_TICK {
+            let kind = self.play_one_step();
+            self.playing.take_if(|playing| !kind.is_some_and(|kind| playing.count(kind, elapsed)));
+            if !is_due(self) || (self.clock)() >= deadline {
+                break;
+            }
+        }
+        self.follow_mover();
     }
 
-    /// Whether Run should go on.
-    fn play_one_step(&mut self) -> bool {
-        let Some(session) = &mut self.session else { return false };
+    /// The kind of the step, unless the run should stop there.
+    fn play_one_step(&mut self) -> Option<StepKind> {
+        let session = self.session.as_mut()?;
         let moved = session.step() && session.status() == Status::Running;
-        let at_breakpoint = session.last_location().is_some_and(|location| {
+        let is_marked = |location: Location| {
             self.breakpoints.get(&location.file).is_some_and(|lines| lines.contains(&location.line))
-        });
-        let reached_goal = self.judge_run();
-        moved && !at_breakpoint && !reached_goal
+        };
+        // A line that calls a helper can take many steps, and stops the run only before the first.
+        let at_breakpoint = !self.breakpoints.is_empty()
+            && session.last_location().is_some_and(is_marked)
+            && !session.is_mid_call();
+        let reached_goal = self.subject.follow(session);
+        (moved && !at_breakpoint && !reached_goal).then(|| session.steps()[session.position() - 1].kind)
     }
 
     fn follow_mover(&mut self) {
         self.scene_is_old = true;
         self.inspected = None;
-        self.verdict_unfolded = false;
-        let Some(session) = self.session.as_ref().filter(|_| !self.typing) else { return };
+        let Some(session) = &self.session else { return };
+        self.selection.take_if(|selection| !selection.outlasts_move(session.cluster()));
+        if self.typing {
+            return;
+        }
         if session.position() == 0 {
-            self.file = self.scenario().editable.clone();
+            self.file = self.subject.editable().to_owned();
             return;
         }
         let fault = match session.status() {
             Status::Violated(violation) | Status::Stopped(violation) => violation.location,
             Status::Running | Status::Finished => None,
         };
-        let tabs = self.scenario().tabs();
+        let tabs = self.subject.tabs();
         let mut places = fault.into_iter().chain(session.last_location());
         if let Some(location) = places.find(|location| tabs.contains(&location.file)) {
             self.show(location, false);
@@ -160,7 +174,7 @@ impl Bench {
     }
 
     pub(super) fn show(&mut self, location: Location, take_focus: bool) {
-        if self.scenario().tabs().contains(&location.file) {
+        if self.subject.tabs().contains(&location.file) {
             self.file = location.file.clone();
             let serial = self.reveal.as_ref().map_or(0, |reveal| reveal.serial + 1);
             self.reveal = Some(Reveal { serial, location, take_focus });
@@ -176,39 +190,39 @@ impl Bench {
         self.scene_is_old = true;
     }
 
+    /// It pauses the run, or the thing would be gone before anything could be done with it.
+    pub(super) fn select(&mut self, selection: Selection) {
+        (self.selection, self.playing, self.scene_is_old) = (Some(selection), None, true);
+        if let Some((location, _)) = self.posted_here() {
+            self.show(location, false);
+        }
+    }
+
+    /// The line that posted what is selected, and words to put beside it.
+    pub fn posted_here(&self) -> Option<(Location, String)> {
+        self.selection.as_ref()?.origin(self.live()?.cluster())
+    }
+
     pub(super) fn read_scene(&mut self) {
+        if !std::mem::take(&mut self.scene_is_old) {
+            return;
+        }
         self.scene = self.session.as_ref().map(Scene::of).unwrap_or_default();
         let Some(session) = &mut self.session else { return };
+        self.scene.cluster = ClusterScene::of(session, self.panel, self.selection.as_ref());
         match self.panel {
-            Panel::Picture => {}
             Panel::Variables => self.scene.inspect(session, self.inspected.as_ref(), self.playing.is_none()),
-            Panel::Output => self.scene.output = session.output(),
+            Panel::Fabric | Panel::Output => self.scene.output = session.output(),
+            _ => {}
         }
     }
+}
 
-    pub(super) fn load_counterexample(&mut self, index: usize) {
-        let CheckState::Done(report) = &self.check else { return };
-        let Some(found) = report.scenarios.get(index).filter(|_| !self.verdict_is_stale()).cloned() else {
-            return;
-        };
-        let Some(example) = found.counterexample else { return };
-        let before = self.setup.clone();
-        self.enter(Setup { scenario: found.name, inputs: example.inputs, ..Setup::default() });
-        self.travel(|session| session.follow(&example.schedule));
-
-        let mut notice = String::from("The failing run is in the timeline: use Back to see how it got here.");
-        if self.setup.scenario != before.scenario {
-            notice += &format!(" The scenario is now “{}”.", found.title);
-        }
-        let inputs = self.scenario().inputs.iter().filter_map(|name| self.lesson.input(name));
-        let changes: Vec<String> = inputs
-            .map(|input| (input, self.input_value(&input.name)))
-            .filter(|(input, value)| value != before.inputs.get(&input.name).unwrap_or(&input.default))
-            .map(|(input, value)| format!("{} = {}", input.label, input.show(value)))
-            .collect();
-        if !changes.is_empty() {
-            notice += &format!(" Inputs changed: {}.", changes.join(", "));
-        }
-        self.notice = Some(notice);
-    }
+/// The position after the latest step of this kind before the last one, or else the start.
+fn previous_stop(session: &Session, stride: StepKind) -> usize {
+    let earlier = &session.steps()[..session.position().saturating_sub(1)];
+    earlier
+        .iter()
+        .rposition(|step| stride == StepKind::Line || step.kind == stride)
+        .map_or(0, |index| index + 1)
 }

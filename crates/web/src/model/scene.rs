@@ -4,12 +4,15 @@ use cvm::Variable;
 use engine::Session;
 use engine::view::{Actor, Picture, Status};
 
+use super::cluster::ClusterScene;
+
 pub(crate) struct Scene {
     pub status: Status,
     pub actors: Vec<Actor>,
     pub next_actor: Option<String>,
     pub pictures: Vec<Picture>,
-    /// Empty unless its panel is open, as is `scope`.
+    /// Empty unless a panel that shows it is open, as are `output` and `scope`.
+    pub cluster: ClusterScene,
     pub output: String,
     pub scope: Scope,
 }
@@ -33,6 +36,7 @@ impl Default for Scene {
             actors: Vec::new(),
             next_actor: None,
             pictures: Vec::new(),
+            cluster: ClusterScene::default(),
             output: String::new(),
             scope: Scope::default(),
         }

@@ -1,10 +1,12 @@
-//! Reads lesson folders from beside the page.
+//! Reads lesson folders and examples from beside the page.
 
 use engine::{Lesson, Preview, Texts};
 use futures_util::future::{join_all, try_join_all};
 use gloo::net::http::Request;
 use serde::Deserialize;
 use web_sys::RequestCache;
+
+use crate::model::sandbox::{self, Examples};
 
 const MANIFEST: &str = "lesson.toml";
 
@@ -39,6 +41,11 @@ async fn text(path: String) -> Result<String, Failure> {
     cvm::decode(&bytes).map_err(|reason| Failure::Other(format!("`{path}`: {reason}")))
 }
 
+async fn texts(folder: &str, files: &[String]) -> Result<Vec<String>, Failure> {
+    let texts = try_join_all(files.iter().map(|file| text(format!("{folder}/{file}")))).await;
+    texts.map_err(|failure| Failure::Other(failure.reason()))
+}
+
 async fn manifest(id: &str) -> Result<(String, Preview), Failure> {
     let manifest = text(format!("lessons/{id}/{MANIFEST}")).await?;
     let preview = Lesson::preview(&manifest).map_err(|error| Failure::Other(error.to_string()))?;
@@ -63,9 +70,17 @@ pub(super) async fn catalogue() -> Result<Vec<(String, Result<Preview, Failure>)
 /// [`Failure::Missing`] means that there is no such lesson.
 pub(super) async fn lesson(id: &str) -> Result<Lesson, Failure> {
     let (manifest, preview) = manifest(id).await?;
-    let texts = try_join_all(preview.files.iter().map(|file| text(format!("lessons/{id}/{file}")))).await;
-    let texts = texts.map_err(|failure| Failure::Other(failure.reason()))?;
+    let texts = texts(&format!("lessons/{id}"), &preview.files).await?;
     let mut files: Texts = preview.files.into_iter().zip(texts).collect();
     files.insert(MANIFEST.into(), manifest);
     Lesson::load(files).map_err(|error| Failure::Other(error.to_string()))
+}
+
+pub(super) async fn examples() -> Result<Examples, Failure> {
+    const INDEX: &str = "examples/index.json";
+    let damaged = |reason: String| Failure::Other(format!("`{INDEX}` is damaged: {reason}."));
+    let index: sandbox::Index =
+        serde_json::from_str(&text(INDEX.into()).await?).map_err(|error| damaged(error.to_string()))?;
+    let texts = texts("examples", &index.files()).await?;
+    index.load(texts).map_err(damaged)
 }

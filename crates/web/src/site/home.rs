@@ -8,6 +8,7 @@ use super::fetch::{self, Failure};
 use super::store::Store;
 use super::{header, retry_button};
 use crate::markdown::sentence;
+use crate::model::course::Saved;
 
 const METHOD: [(&str, &str); 3] = [
     ("Break it", "Step through the C, change its inputs and choose which thread moves, until it fails."),
@@ -64,6 +65,18 @@ pub(super) fn Home() -> Html {
                 </section>
                 <h2 class="eyebrow">{"Pick a lesson"}</h2>
                 <div class="cards">{lessons}</div>
+                <h2 class="eyebrow">{"Or run your own"}</h2>
+                <a class="invitation" href="#/sandbox">
+                    <div>
+                        <h3>{"The sandbox"}</h3>
+                        <p>
+                            {"Run a verbs program on two simulated hosts. Watch its queues and packets, drop \
+                              one, and see what the adapters do about it. Start from an example, or paste \
+                              your own."}
+                        </p>
+                    </div>
+                    <span class="button primary">{"Open"}<span aria-hidden="true">{"→"}</span></span>
+                </a>
                 <h2 class="eyebrow">{"How a lesson goes"}</h2>
                 <ol class="method">
                     for (title, text) in METHOD { <li><h3>{title}</h3><p>{text}</p></li> }
@@ -74,7 +87,7 @@ pub(super) fn Home() -> Html {
 }
 
 fn card(id: &str, preview: &Preview) -> Html {
-    let work = Store::open(id).work;
+    let work = Store::<Saved>::open(&format!("lesson/{id}")).work;
     let started = work.act_count > 0;
     let verb = match started {
         false => "Start",

@@ -1,8 +1,10 @@
 //! The pages around the workbench.
 
+mod desk;
 mod fetch;
 mod home;
 mod lesson_page;
+mod sandbox_page;
 mod store;
 mod theme;
 
@@ -12,6 +14,7 @@ use yew::prelude::*;
 
 use home::Home;
 use lesson_page::LessonPage;
+use sandbox_page::SandboxPage;
 use theme::ThemeToggle;
 
 pub(crate) fn start() {
@@ -75,11 +78,7 @@ fn Site() -> Html {
     match &*route {
         Route::Home => html! { <Home /> },
         Route::Lesson(id) => html! { <LessonPage key={id.as_str()} id={id.clone()} /> },
-        Route::Sandbox => dead_end(
-            "There is no sandbox yet",
-            "For now, you can edit and run C inside each lesson, or run your own program with `rdmalab run`."
-                .into(),
-        ),
+        Route::Sandbox => html! { <SandboxPage /> },
         Route::Unknown(hash) => dead_end("No such page", format!("The lab has nothing at `{hash}`.")),
     }
 }
@@ -99,6 +98,9 @@ fn Header(props: &HeaderProps) -> Html {
         <header class="masthead">
             <a class="brand" href="#/"><img src="icon.svg" alt="" width="20" height="20" />{"RDMA Lab"}</a>
             <span class="place">{props.place.as_ref().map(|place| format!("/ {place}"))}</span>
+            if props.place.as_deref() != Some(sandbox_page::TITLE) {
+                <a class="button" href="#/sandbox">{sandbox_page::TITLE}</a>
+            }
             <ThemeToggle />
         </header>
     }

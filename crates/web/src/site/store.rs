@@ -1,9 +1,9 @@
-//! One lesson's record in localStorage. A record that this tab did not read or write is never
+//! One lesson's record, or the sandbox's, in localStorage. A record that this tab did not read or write is never
 //! replaced without asking.
 
 use web_sys::Storage;
 
-use crate::model::saved::{Saved, Unreadable};
+use crate::model::record::{Record, Unreadable};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) enum Trouble {
@@ -22,13 +22,13 @@ impl Trouble {
             }
             Trouble::Full => "This browser's storage is full, so your latest work is not saved.",
             Trouble::Damaged => {
-                "The saved record of this lesson is damaged. It is left as it is, and new work is not saved."
+                "The saved record of this page is damaged. It is left as it is, and new work is not saved."
             }
             Trouble::Newer => {
                 "Your work was saved by a newer RDMA Lab. It is left as it is, and new work is not saved."
             }
             Trouble::ChangedElsewhere => {
-                "Another tab has saved this lesson, so the work here is not saved. Reload to see that tab's."
+                "Another tab has saved this page, so the work here is not saved. Reload to see that tab's."
             }
         }
     }
@@ -39,7 +39,7 @@ impl Trouble {
     }
 }
 
-pub(super) struct Store {
+pub(super) struct Store<Saved> {
     key: String,
     /// The record as this tab last saw it.
     known: Option<String>,
@@ -51,9 +51,10 @@ pub(super) fn local_storage() -> Option<Storage> {
     gloo::utils::window().local_storage().ok().flatten()
 }
 
-impl Store {
-    pub fn open(lesson: &str) -> Store {
-        let key = format!("rdma-lab/lesson/{lesson}");
+impl<Saved: Record> Store<Saved> {
+    /// `page` is its route, such as "lesson/some-id".
+    pub fn open(page: &str) -> Self {
+        let key = format!("rdma-lab/{page}");
         let mut store = Store { key, known: None, work: Saved::default(), trouble: None };
         store.trouble = store.load().err();
         store

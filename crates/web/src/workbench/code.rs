@@ -1,35 +1,32 @@
-//! The middle panel: files, versions, the editor, compile messages, the verdict and who moves next.
+//! The code panel: files, the editor, compile messages and who moves next.
 
 use cvm::{Diagnostic, Severity};
 use engine::StartError;
 use engine::view::Status;
 use yew::prelude::*;
 
+use super::actors;
 use super::editor::{Editor, Mark, MarkKind};
-use super::parts::{Menu, View, spoken};
-use super::{actors, verdict};
-use crate::markdown::{Markdown, sentence};
-use crate::model::commands::Command;
+use super::parts::{View, spoken};
+use crate::markdown::sentence;
 use crate::model::{Action, Bench};
 
 const MAX_DIAGNOSTICS: usize = 30;
 /// Characters of a long line shown on each side of the caret.
 const EXCERPT_REACH: usize = 60;
 
-pub(super) fn panel(view: View) -> Html {
+/// `head` goes beside the tabs, `bar` under them, and `foot` above who moves next.
+pub(super) fn panel(view: View, head: Html, bar: Html, foot: Html) -> Html {
     let bench = view.bench;
-    let files = bench.scenario().tabs();
+    let files = bench.subject.tabs();
     let tab = |file: &String| {
-        let label = html! { <>{file}if *file == bench.scenario().editable { {pencil()} }</> };
+        let label = html! { <>{file}if file == bench.subject.editable() { {pencil()} }</> };
         (label, *file == bench.file, Action::OpenFile(file.clone()))
     };
     html! {
         <section class="panel code" aria-label="Code">
-            <div class="panel-head">
-                {view.tabs("Files", files.iter().map(tab).collect())}
-                {view.command_button(Command::Check)}
-            </div>
-            {version_bar(view)}
+            <div class="panel-head">{view.tabs("Files", files.iter().map(tab).collect())}{head}</div>
+            <div class="versions">{bar}</div>
             <div class="editors" role="tabpanel" aria-label="Source">
                 {for files.iter().map(|file| editor(view, file))}
             </div>
@@ -42,7 +39,7 @@ pub(super) fn panel(view: View) -> Html {
                     </p>
                 }
             </div>
-            {verdict::region(view)}
+            {foot}
             {actors::cards(view)}
         </section>
     }
@@ -56,33 +53,6 @@ fn pencil() -> Html {
     }
 }
 
-fn version_bar(view: View) -> Html {
-    let bench = view.bench;
-    let (lesson, file) = (&bench.lesson, &bench.scenario().editable);
-    let chosen = bench.version();
-    let versions = bench.saved.versions(lesson, file);
-    let options: Vec<String> = versions.iter().map(|version| version.title(lesson)).collect();
-    let selected = versions.iter().position(|version| *version == chosen);
-    let on_choose = view.send.reform(move |index: usize| Action::ChooseVersion(versions[index].clone()));
-    let note = match lesson.variant(&chosen.variant) {
-        _ if bench.file != *file => format!("This file is read-only. The one to edit is `{file}`."),
-        Some(variant) if chosen.draft == 0 => variant.note.clone(),
-        _ => "Your draft stays in this menu. Green bars mark the lines that differ from the original."
-            .to_owned(),
-    };
-    html! {
-        <div class="versions">
-            <label><span>{"Version"}</span><Menu label="Version" {options} {selected} {on_choose} /></label>
-            <Markdown text={note} />
-            if chosen.draft > 0 {
-                {view.button("small", "Revert", Action::Revert)}
-            } else if bench.saved.can_undo_revert(file) {
-                {view.button("small", "Undo revert", Action::UndoRevert)}
-            }
-        </div>
-    }
-}
-
 /// Every file keeps its editor while hidden, and so its scroll position and undo history.
 fn editor(view: View, file: &str) -> Html {
     let bench = view.bench;
@@ -90,10 +60,10 @@ fn editor(view: View, file: &str) -> Html {
         <Editor
             key={file}
             file={file.to_owned()}
-            text={bench.text(file).to_owned()}
-            original={bench.original(file).to_owned()}
+            text={bench.subject.text(file).to_owned()}
+            original={bench.subject.original(file).map(str::to_owned)}
             revision={bench.text_revision}
-            editable={file == bench.scenario().editable}
+            editable={file == bench.subject.editable()}
             shown={file == bench.file}
             marks={marks(bench, file)}
             breakpoints={bench.breakpoints.get(file).cloned().unwrap_or_default()}
@@ -136,6 +106,9 @@ fn marks(bench: &Bench, file: &str) -> Vec<Mark> {
             let (target, value) = (store.target.clone(), store.value.clone());
             add(&store.location, MarkKind::Store { lane: bench.lane(&step.actor), target, value });
         }
+    }
+    if let Some((location, text)) = bench.posted_here() {
+        add(&location, MarkKind::Posted(text));
     }
     if let Status::Violated(violation) = &bench.scene.status
         && let Some(location) = &violation.location

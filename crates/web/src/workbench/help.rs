@@ -4,11 +4,12 @@ use web_sys::HtmlDialogElement;
 use yew::prelude::*;
 
 use super::parts::shape;
-use crate::model::commands::COMMANDS;
+use crate::model::commands::Command;
 
 #[derive(PartialEq, Properties)]
 pub(super) struct Props {
     pub open: bool,
+    pub commands: Vec<Command>,
     pub on_close: Callback<Event>,
 }
 
@@ -30,7 +31,7 @@ pub(super) fn Help(props: &Props) -> Html {
                 <button class="button">{"Close"}</button>
             </form>
             <dl>
-                for entry in COMMANDS {
+                for entry in props.commands.iter().map(|command| command.entry()) {
                     <dt><kbd>{entry.hint}</kbd></dt>
                     <dd><strong>{entry.name}</strong>{". "}{entry.help}{"."}</dd>
                 }

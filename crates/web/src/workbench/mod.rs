@@ -2,22 +2,23 @@
 //! hold several. The modules below only draw a [`Bench`] and send it actions.
 
 mod actors;
+mod cluster;
 mod code;
+mod course;
+mod download;
 mod editor;
 mod help;
-mod inputs;
 mod parts;
 mod pictures;
+mod sandbox;
 mod side;
-mod story;
 mod timeline;
 mod transport;
 mod variables;
-mod verdict;
+mod versions;
 
 use std::rc::Rc;
 
-use engine::{Lesson, Session};
 use gloo::render::{AnimationFrame, request_animation_frame};
 use gloo::timers::callback::Timeout;
 use wasm_bindgen::JsCast;
@@ -25,70 +26,99 @@ use web_sys::{Element, FocusOptions, HtmlElement};
 use yew::prelude::*;
 
 use crate::jobs::Job;
-use crate::model::commands::Command;
-use crate::model::saved::Saved;
-use crate::model::{Action, Bench, CheckState};
+use crate::model::commands::{COMMANDS, Command};
+use crate::model::record::Record;
+use crate::model::sandbox::Setting;
+use crate::model::{Action, Bench, Subject};
+use download::Download;
 use parts::View;
 
 const COMPILE_DELAY_MILLISECONDS: u32 = 350;
 
-/// A lesson as a property: equal only to itself.
-#[derive(Clone)]
-pub(crate) struct SharedLesson(pub Rc<Lesson>);
+/// How a subject is opened, saved and laid out.
+pub(crate) trait Layout: Subject + Sized {
+    /// What is fetched for it.
+    type Source;
+    type Saved: Record;
 
-impl PartialEq for SharedLesson {
-    fn eq(&self, other: &SharedLesson) -> bool {
+    fn open(source: Rc<Self::Source>, saved: Self::Saved) -> Self;
+
+    fn saved(&self) -> &Self::Saved;
+
+    fn draw(view: View<Self>, exit: &Html, on_download: &Callback<Download>) -> Html;
+
+    /// Starts or cancels the numbered job that it wants done.
+    fn tend_job(&self, _job: &mut Option<(u32, Job)>, _send: &Callback<Action>) {}
+}
+
+/// Something large as a property: equal only to itself.
+pub(crate) struct Shared<T>(pub Rc<T>);
+
+impl<T> Clone for Shared<T> {
+    fn clone(&self) -> Self {
+        Shared(self.0.clone())
+    }
+}
+
+impl<T> PartialEq for Shared<T> {
+    fn eq(&self, other: &Self) -> bool {
         Rc::ptr_eq(&self.0, &other.0)
     }
 }
 
-/// `lesson` and `restored` are read once: give the workbench a key to change them.
-#[derive(PartialEq, Properties)]
-pub(crate) struct Props {
-    pub lesson: SharedLesson,
-    pub restored: Rc<Saved>,
-    pub on_save: Callback<Saved>,
+/// `source` and `restored` are read once: give the workbench a key to change them.
+#[derive(Properties)]
+pub(crate) struct Props<S: Layout> {
+    pub source: Shared<S::Source>,
+    pub restored: Rc<S::Saved>,
+    pub on_save: Callback<S::Saved>,
     /// Takes the focus on arrival, so that the keys work at once.
     pub autofocus: bool,
-    /// Where to go next, shown once the lesson is complete.
+    /// Where to go next, shown once a lesson is complete.
     pub exit: Html,
+}
+
+impl<S: Layout> PartialEq for Props<S> {
+    fn eq(&self, other: &Self) -> bool {
+        self.exit == other.exit && self.on_save == other.on_save
+    }
 }
 
 pub(crate) enum Message {
     Act(Action),
     /// An animation frame, with its time.
     Frame(f64),
-    Download,
+    Download(Download),
 }
 
-pub(crate) struct Workbench {
-    bench: Bench,
+pub(crate) struct Workbench<S: Layout> {
+    bench: Bench<S>,
     send: Callback<Action>,
     root: NodeRef,
-    last_saved: Saved,
+    last_saved: S::Saved,
     compile_timer: Option<Timeout>,
     frame: Option<AnimationFrame>,
     play_started: Option<f64>,
-    check: Option<(u32, Job)>,
+    job: Option<(u32, Job)>,
     had_focus: bool,
 }
 
-impl Component for Workbench {
+impl<S: Layout> Component for Workbench<S> {
     type Message = Message;
-    type Properties = Props;
+    type Properties = Props<S>;
 
-    fn create(context: &Context<Self>) -> Workbench {
+    fn create(context: &Context<Self>) -> Self {
         let props = context.props();
-        let bench = Bench::new(props.lesson.0.clone(), Saved::clone(&props.restored));
+        let subject = S::open(props.source.0.clone(), S::Saved::clone(&props.restored));
         Workbench {
-            last_saved: bench.saved.clone(),
-            bench,
+            last_saved: subject.saved().clone(),
+            bench: Bench::new(subject, js_sys::Date::now),
             send: context.link().callback(Message::Act),
             root: NodeRef::default(),
             compile_timer: None,
             frame: None,
             play_started: None,
-            check: None,
+            job: None,
             had_focus: props.autofocus,
         }
     }
@@ -101,24 +131,25 @@ impl Component for Workbench {
                 self.frame = None;
                 Action::Tick(now - *self.play_started.get_or_insert(now))
             }
-            Message::Download => {
-                let steps = self.bench.session.as_ref().map_or(&[][..], Session::steps);
-                match timeline::download(&self.bench.lesson.about().id, steps) {
+            Message::Download(file) => {
+                match file.save(self.bench.subject.id(), self.bench.session.as_ref()) {
                     Ok(()) => return false,
                     Err(_) => Action::Notify(Some("The browser refused the download.".into())),
                 }
             }
         };
-        if let Action::Edit(_) = action {
+        if let Action::Edit(_) | Action::Sandbox(Setting::Arguments(..)) = action {
             let send = self.send.clone();
             self.compile_timer =
                 Some(Timeout::new(COMPILE_DELAY_MILLISECONDS, move || send.emit(Action::Compile)));
         }
+        let (is_tick, position) = (matches!(action, Action::Tick(_)), self.bench.position());
         self.bench.apply(action);
         self.save(context);
         self.animate(context);
-        self.keep_checking();
-        true
+        self.bench.subject.tend_job(&mut self.job, &self.send);
+        // Most frames of a slow run only wait.
+        !(is_tick && self.bench.playing.is_some() && self.bench.position() == position)
     }
 
     fn view(&self, context: &Context<Self>) -> Html {
@@ -137,16 +168,12 @@ impl Component for Workbench {
                 focus(&root);
             }
         };
+        let commands = COMMANDS.iter().map(|entry| entry.command);
+        let commands: Vec<Command> = commands.filter(|&command| self.bench.subject.offers(command)).collect();
         html! {
             <div class="workbench" ref={self.root.clone()} tabindex="-1" {onkeydown} {onclick}>
-                <div class="panels">
-                    {story::panel(view, &context.props().exit)}
-                    {code::panel(view)}
-                    {side::panel(view)}
-                    {timeline::panel(view, context.link().callback(|_| Message::Download))}
-                    {transport::bar(view)}
-                </div>
-                <help::Help open={self.bench.help_open} on_close={view.on(Action::CloseHelp)} />
+                {S::draw(view, &context.props().exit, &context.link().callback(Message::Download))}
+                <help::Help open={self.bench.help_open} {commands} on_close={view.on(Action::CloseHelp)} />
             </div>
         }
     }
@@ -159,11 +186,11 @@ impl Component for Workbench {
     }
 }
 
-impl Workbench {
+impl<S: Layout> Workbench<S> {
     fn save(&mut self, context: &Context<Self>) {
-        if self.last_saved != self.bench.saved {
-            self.last_saved = self.bench.saved.clone();
-            context.props().on_save.emit(self.bench.saved.clone());
+        if self.last_saved != *self.bench.subject.saved() {
+            self.last_saved = self.bench.subject.saved().clone();
+            context.props().on_save.emit(self.last_saved.clone());
         }
     }
 
@@ -173,17 +200,6 @@ impl Workbench {
         } else if self.frame.is_none() {
             let link = context.link().clone();
             self.frame = Some(request_animation_frame(move |now| link.send_message(Message::Frame(now))));
-        }
-    }
-
-    fn keep_checking(&mut self) {
-        let number = self.bench.check_number;
-        if !matches!(self.bench.check, CheckState::Running(_)) {
-            self.check = None;
-        } else if self.check.as_ref().is_none_or(|&(running, _)| running != number) {
-            let on_update = self.send.reform(move |update| Action::Checked(number, update));
-            self.check =
-                Some((number, Job::start(self.bench.lesson.clone(), self.bench.check_task(), on_update)));
         }
     }
 }

@@ -6,7 +6,7 @@ use web_sys::{HtmlElement, HtmlSelectElement};
 use yew::prelude::*;
 
 use crate::model::commands::Command;
-use crate::model::{Action, Bench, NextMove};
+use crate::model::{Action, Bench, Subject};
 
 /// One for each of the style sheet's `lane-N` colours.
 const SHAPES: [&str; 6] = [
@@ -19,13 +19,31 @@ const SHAPES: [&str; 6] = [
 ];
 
 /// What a panel needs: the state to draw and the way to change it.
-#[derive(Clone, Copy)]
-pub(super) struct View<'a> {
-    pub bench: &'a Bench,
+pub(crate) struct View<'a, S: ?Sized = dyn Subject> {
+    pub bench: &'a Bench<S>,
     pub send: &'a Callback<Action>,
 }
 
-impl View<'_> {
+impl<S: ?Sized> Clone for View<'_, S> {
+    fn clone(&self) -> Self {
+        *self
+    }
+}
+
+impl<S: ?Sized> Copy for View<'_, S> {}
+
+impl<'a, S: Subject> View<'a, S> {
+    pub fn subject(self) -> &'a S {
+        &self.bench.subject
+    }
+
+    /// For the panels that are the same whatever is being run.
+    pub fn general(self) -> View<'a> {
+        View { bench: self.bench, send: self.send }
+    }
+}
+
+impl<S: ?Sized> View<'_, S> {
     pub fn on<E: 'static>(self, action: Action) -> Callback<E> {
         self.send.reform(move |_| action.clone())
     }
@@ -37,15 +55,17 @@ impl View<'_> {
     pub fn close_button(self, label: &'static str, action: Action) -> Html {
         html! { <button class="close" aria-label={label} onclick={self.on(action)}>{"×"}</button> }
     }
+}
 
+impl View<'_> {
     /// It stays focusable while it cannot be used, so that the keyboard keeps its place.
     pub fn command_button(self, command: Command) -> Html {
         let entry = command.entry();
         let pauses = command == Command::Run && self.bench.playing.is_some();
-        let is_next = self.bench.next_move() == NextMove::Command(command);
+        let is_next = self.bench.subject.suggestion(&self.bench.scene.status) == Some(command);
         html! {
             <button
-                class={classes!("button", "command", is_next.then_some("primary"))}
+                class={classes!("button", "command", (command == Command::Run).then_some("run"), is_next.then_some("primary"))}
                 title={format!("{} ({})", entry.help, entry.hint)}
                 aria-keyshortcuts={entry.keys.join(" ")}
                 aria-disabled={flag(!self.bench.can(command))}
@@ -63,7 +83,7 @@ impl View<'_> {
 
     /// "file.c:12", which leads there if the file has a tab.
     pub fn place(self, location: &Location, text: String) -> Html {
-        if self.bench.scenario().tabs().contains(&location.file) {
+        if self.bench.subject.tabs().contains(&location.file) {
             let onclick = self.on(Action::GoTo(location.clone()));
             html! { <button class="link place" {onclick}>{text}</button> }
         } else {

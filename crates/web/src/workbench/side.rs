@@ -1,32 +1,36 @@
-//! The right-hand panel: inputs, then the picture, the variables or the output.
+//! The right-hand panel: inputs or settings, then a picture, the variables or the output.
 
 use yew::prelude::*;
 
 use super::parts::View;
-use super::{inputs, pictures, variables};
+use super::{cluster, variables};
 use crate::model::{Action, Panel};
 
-const PANELS: [(Panel, &str); 3] =
-    [(Panel::Picture, "Picture"), (Panel::Variables, "Variables"), (Panel::Output, "Output")];
 /// Only the end of longer output is drawn.
 const MAX_OUTPUT_BYTES: usize = 50_000;
 
-pub(super) fn panel(view: View) -> Html {
+/// `form` goes under the tabs, and `pictures` fills [`Panel::Picture`].
+pub(super) fn panel(view: View, form: Html, pictures: Html) -> Html {
     let bench = view.bench;
-    let tab = |(panel, name)| (html! { {name} }, panel == bench.panel, Action::OpenPanel(panel));
+    let panels = bench.subject.panels();
+    let tab = |&panel: &Panel| (html! { {name(panel)} }, panel == bench.panel, Action::OpenPanel(panel));
     let content = |panel| match panel {
         // The pictures stay while hidden, since they hold the range maps that have been computed.
-        Panel::Picture => pictures::all(view),
+        Panel::Picture => pictures.clone(),
         _ if panel != bench.panel => Html::default(),
+        Panel::Fabric => cluster::fabric_and_queues(view),
+        Panel::Packets => cluster::packets(view),
+        Panel::Memory => cluster::memory(view),
+        Panel::States => cluster::states(view),
         Panel::Variables => variables::panel(view),
         Panel::Output => output(&bench.scene.output),
     };
     html! {
         <section class="panel side" aria-label="State">
-            <div class="panel-head">{view.tabs("Views", PANELS.map(tab).into())}</div>
-            {inputs::form(view)}
-            for (panel, name) in PANELS {
-                <div class="view" role="tabpanel" aria-label={name} tabindex="0"
+            <div class="panel-head">{view.tabs("Views", panels.iter().map(tab).collect())}</div>
+            {form}
+            for &panel in panels {
+                <div class="view" role="tabpanel" aria-label={name(panel)} tabindex="0"
                     hidden={panel != bench.panel}>
                     if bench.session.is_some() {
                         {content(panel)}
@@ -36,6 +40,18 @@ pub(super) fn panel(view: View) -> Html {
                 </div>
             }
         </section>
+    }
+}
+
+fn name(panel: Panel) -> &'static str {
+    match panel {
+        Panel::Picture => "Picture",
+        Panel::Fabric => "Fabric",
+        Panel::Packets => "Packets",
+        Panel::Memory => "Memory",
+        Panel::States => "QP states",
+        Panel::Variables => "Variables",
+        Panel::Output => "Output",
     }
 }
 

@@ -4,10 +4,8 @@ use std::ops::Range;
 
 use engine::Session;
 use engine::view::Step;
-use gloo::timers::callback::Timeout;
-use serde::Serialize;
 use wasm_bindgen::prelude::*;
-use web_sys::{Blob, Element, HtmlAnchorElement, HtmlInputElement, ResizeObserver, Url};
+use web_sys::{Element, HtmlInputElement, ResizeObserver};
 use yew::prelude::*;
 
 use super::parts::{View, actor_name, lane_class};
@@ -18,9 +16,8 @@ use crate::model::Action;
 const SLOT_WIDTH: f64 = 116.0;
 /// Steps handed to the lanes on each side of the position: more than any screen shows.
 const REACH: usize = 36;
-const DOWNLOAD_MILLISECONDS: u32 = 60_000;
 
-pub(super) fn panel(view: View, on_download: Callback<MouseEvent>) -> Html {
+pub(super) fn panel(view: View, downloads: Html) -> Html {
     let session = view.bench.session.as_ref();
     let (position, steps) = (view.bench.position(), session.map_or(&[][..], Session::steps));
     let nearby = position.saturating_sub(REACH)..(position + REACH).min(steps.len());
@@ -48,7 +45,7 @@ pub(super) fn panel(view: View, on_download: Callback<MouseEvent>) -> Html {
                 <span class="muted counter">
                     {place}{time.map(|time| format!(" · {} simulated", duration(time)))}
                 </span>
-                <button class="link" onclick={on_download}>{"Download run"}</button>
+                {downloads}
             </div>
         </section>
     }
@@ -149,23 +146,6 @@ fn use_slots(track: &NodeRef) -> usize {
         }
     });
     *slots
-}
-
-/// Saves the steps in the form that `rdmalab trace --json` prints.
-pub(super) fn download(lesson: &str, steps: &[Step]) -> Result<(), JsValue> {
-    #[derive(Serialize)]
-    struct Run<'a> {
-        steps: &'a [Step],
-    }
-    let json = serde_json::to_string(&Run { steps }).map_err(JsError::from)?;
-    let address =
-        Url::create_object_url_with_blob(&Blob::new_with_str_sequence(&js_sys::Array::of1(&json.into()))?)?;
-    let link: HtmlAnchorElement = gloo::utils::document().create_element("a")?.unchecked_into();
-    link.set_href(&address);
-    link.set_download(&format!("{lesson}-run.json"));
-    link.click();
-    Timeout::new(DOWNLOAD_MILLISECONDS, move || drop(Url::revoke_object_url(&address))).forget();
-    Ok(())
 }
 
 #[cfg(test)]

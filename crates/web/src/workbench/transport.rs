@@ -1,8 +1,7 @@
 //! Reset, Back, Step and Run, and the sentence for the last step.
 
-use engine::view::Status;
+use engine::view::{Status, StepKind};
 use engine::{StartError, Violation};
-use web_sys::Element;
 use yew::prelude::*;
 
 use super::parts::{View, file_and_line, flag};
@@ -10,34 +9,27 @@ use crate::markdown::sentence;
 use crate::model::Action;
 use crate::model::commands::Command;
 
-pub(super) fn bar(view: View) -> Html {
+/// `stride` goes after the buttons, and `extra` after the sentence.
+pub(super) fn bar(view: View, stride: Html, extra: Html) -> Html {
+    let commands = [Command::Reset, Command::Back, Command::Step, Command::Run, Command::Finish];
     html! {
         <section class="transport" aria-label="Controls">
             <div class="commands">
-                for command in [Command::Reset, Command::Back, Command::Step, Command::Run] {
+                for command in commands.into_iter().filter(|&command| view.bench.subject.offers(command)) {
                     {view.command_button(command)}
                 }
             </div>
+            {stride}
             <div class="narration" role="status" aria-label="Narration" tabindex="0"
                 aria-busy={flag(view.bench.playing.is_some())}>
                 {narration(view)}
             </div>
-            if view.bench.goal().is_some() && view.bench.unreached_goal().is_none() {
-                <button class="to-goal" onclick={scroll_to_goal}>{"✓ Goal met: see what is next"}</button>
-            }
+            {extra}
             <button class="button icon help-button" aria-label={Command::Help.entry().name}
                 onclick={view.on(Action::Command(Command::Help))}>
                 {Command::Help.entry().hint}
             </button>
         </section>
-    }
-}
-
-/// In one column, the goal may be far out of sight when it is reached.
-fn scroll_to_goal(event: MouseEvent) {
-    let panels = event.target_unchecked_into::<Element>().closest(".panels").ok().flatten();
-    if let Some(goal) = panels.and_then(|panels| panels.query_selector(".goal").ok().flatten()) {
-        goal.scroll_into_view();
     }
 }
 
@@ -77,9 +69,17 @@ fn narration(view: View) -> Html {
                 </p>
                 for note in &step.notes { <p class="note">{sentence(note)}{" "}</p> }
             } else {
-                <p class="muted">{"Ready. Step runs one line, and Run plays on from there."}</p>
+                <p class="muted">{ready(bench.stride)}</p>
             }
         </>
+    }
+}
+
+fn ready(stride: StepKind) -> &'static str {
+    match stride {
+        StepKind::Verb => "Ready. Step goes to the next verb, and Run plays on from there.",
+        StepKind::Packet => "Ready. Step goes to the next move of a packet, and Run plays on from there.",
+        _ => "Ready. Step runs one line, and Run plays on from there.",
     }
 }
 

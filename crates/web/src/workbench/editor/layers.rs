@@ -21,10 +21,23 @@ pub(crate) struct Mark {
 
 #[derive(Clone, PartialEq)]
 pub(crate) enum MarkKind {
-    Thread { lane: usize, is_caller: bool },
-    Store { lane: usize, target: String, value: String },
+    Thread {
+        lane: usize,
+        is_caller: bool,
+    },
+    Store {
+        lane: usize,
+        target: String,
+        value: String,
+    },
     Violation(String),
-    Message { column: u32, length: u32, is_error: bool },
+    /// The line posted what is selected in a picture.
+    Posted(String),
+    Message {
+        column: u32,
+        length: u32,
+        is_error: bool,
+    },
 }
 
 #[derive(PartialEq, Properties)]
@@ -77,7 +90,7 @@ pub(super) fn gutter(
         MarkKind::Thread { lane, is_caller } => shape(lane, is_caller),
         MarkKind::Message { is_error: true, .. } => html! { <b class="error">{"✕"}</b> },
         MarkKind::Message { is_error: false, .. } => html! { <b class="warning">{"!"}</b> },
-        MarkKind::Store { .. } | MarkKind::Violation(_) => Html::default(),
+        MarkKind::Store { .. } | MarkKind::Violation(_) | MarkKind::Posted(_) => Html::default(),
     };
     html! {
         <>
@@ -116,6 +129,10 @@ fn marked_line(line: u32, source: &str, kinds: &[&MarkKind]) -> Html {
             MarkKind::Violation(title) => {
                 tint = Some("bad".into());
                 verdicts.push(html! { <span class="store fault">{"✕ "}{title}</span> });
+            }
+            MarkKind::Posted(what) => {
+                tint = Some("posted".into());
+                verdicts.push(html! { <span class="store posted">{what}</span> });
             }
             MarkKind::Message { column, length, is_error } => {
                 let before = column.saturating_sub(1) as usize;

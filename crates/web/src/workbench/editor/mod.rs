@@ -31,7 +31,7 @@ pub(super) struct Props {
     pub file: AttrValue,
     pub text: AttrValue,
     /// Lines that differ from this are marked.
-    pub original: AttrValue,
+    pub original: Option<AttrValue>,
     /// When it changes, `text` replaces what the textarea holds.
     pub revision: u32,
     pub editable: bool,
@@ -70,8 +70,9 @@ pub(super) fn Editor(props: &Props) -> Html {
         }
     });
 
-    let changed =
-        use_memo((props.original.clone(), props.text.clone()), |(old, new)| changed_lines(old, new));
+    let changed = use_memo((props.original.clone(), props.text.clone()), |(old, new)| {
+        old.as_ref().map(|old| changed_lines(old, new)).unwrap_or_default()
+    });
     let line_count = props.text.split('\n').count();
     let plain = props.text.len() > MAX_COLOURED_BYTES || line_count > MAX_COLOURED_LINES;
     let onkeydown = {

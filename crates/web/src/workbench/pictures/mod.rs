@@ -9,16 +9,17 @@ use engine::Setup;
 use engine::view::Picture;
 use yew::prelude::*;
 
-use super::SharedLesson;
+use super::Shared;
 use super::parts::View;
 use crate::markdown::sentence;
+use crate::model::course::Course;
 use range_map::RangeMap;
 
-pub(super) fn all(view: View) -> Html {
+pub(super) fn all(view: View<Course>) -> Html {
     view.bench.scene.pictures.iter().map(|picture| one(view, picture)).collect()
 }
 
-fn one(view: View, picture: &Picture) -> Html {
+fn one(view: View<Course>, picture: &Picture) -> Html {
     let (title, drawing) = match picture {
         Picture::Fields { title, rows } => (title, readings::fields(rows)),
         Picture::Bar { title, parts, total } => (title, readings::bar(parts, total)),
@@ -30,14 +31,15 @@ fn one(view: View, picture: &Picture) -> Html {
     html! { <div class="picture"><h2 class="eyebrow">{sentence(title)}</h2>{drawing}</div> }
 }
 
-fn range_map(view: View, input: &str) -> Html {
-    let bench = view.bench;
-    let inputs = bench.scenario().inputs.iter().map(|name| (name.clone(), bench.input_value(name))).collect();
+fn range_map(view: View<Course>, input: &str) -> Html {
+    let course = view.subject();
+    let inputs =
+        course.scenario().inputs.iter().map(|name| (name.clone(), course.input_value(name))).collect();
     html! {
         <RangeMap
-            lesson={SharedLesson(bench.lesson.clone())}
-            setup={Setup { inputs, ..bench.setup.clone() }}
-            compiled={bench.live().is_some()}
+            lesson={Shared(course.lesson.clone())}
+            setup={Setup { inputs, ..course.setup.clone() }}
+            compiled={view.bench.live().is_some()}
             input={input.to_owned()}
             send={view.send}
         />

@@ -13,7 +13,8 @@ use crate::format::grouped;
 use crate::jobs::{Job, Task, Update};
 use crate::markdown::sentence;
 use crate::model::Action;
-use crate::workbench::SharedLesson;
+use crate::model::course::LessonAction;
+use crate::workbench::Shared;
 use crate::workbench::parts::{Menu, flag, remainder};
 
 const DELAY_MILLISECONDS: u32 = 250;
@@ -22,7 +23,7 @@ const MAX_LISTED_BANDS: usize = 60;
 
 #[derive(PartialEq, Properties)]
 pub(super) struct Props {
-    pub lesson: SharedLesson,
+    pub lesson: Shared<engine::Lesson>,
     /// With a value for each of the scenario's inputs.
     pub setup: Setup,
     /// False while the code on screen is not the code in `setup`.
@@ -54,7 +55,8 @@ pub(super) fn RangeMap(props: &Props) -> Html {
     let names: Vec<String> = axes.iter().map(|axis| axis.name.clone()).collect();
     let on_choose = move |index: usize| chosen.set(names[index].clone());
     let name = axis.name.clone();
-    let set = props.send.reform(move |value| Action::SetInputs(Inputs::from([(name.clone(), value)])));
+    let set =
+        props.send.reform(move |value| LessonAction::SetInputs(Inputs::from([(name.clone(), value)])).into());
     let waiting = |text: &str| html! { <div class="strip waiting">{text}</div> };
     html! {
         <div class="range-map" aria-busy={flag(outcome.is_none())}>
@@ -81,7 +83,7 @@ pub(super) fn RangeMap(props: &Props) -> Html {
 
 /// The task's outcome once it is known. Changing the task cancels the one before.
 #[hook]
-fn use_map(lesson: &SharedLesson, task: Option<Task>) -> Option<Outcome> {
+fn use_map(lesson: &Shared<engine::Lesson>, task: Option<Task>) -> Option<Outcome> {
     let cache = use_mut_ref(VecDeque::<(Task, Outcome)>::new);
     let redraw = use_force_update();
     let cached =

@@ -3,17 +3,17 @@
 use engine::{Progress, Report, ScenarioReport, Verdict};
 use yew::prelude::*;
 
-use super::parts::View;
 use crate::format::{counted, grouped};
 use crate::markdown::sentence;
-use crate::model::{Action, CheckState};
+use crate::model::course::{CheckState, Course, LessonAction};
+use crate::workbench::parts::View;
 
 /// The status region is always there, or a screen reader would miss its first text.
-pub(super) fn region(view: View) -> Html {
-    let bench = view.bench;
-    let stale = bench.verdict_is_stale();
+pub(super) fn region(view: View<Course>) -> Html {
+    let course = view.subject();
+    let stale = course.verdict_is_stale();
     let headline = |text: &str| html! { <p class="headline">{text}</p> };
-    let (class, text) = match &bench.check {
+    let (class, text) = match &course.check {
         CheckState::Idle => ("idle", Html::default()),
         CheckState::Running(_) => ("busy", headline("Checking…")),
         CheckState::Cancelled => ("", headline("Cancelled: there is no verdict.")),
@@ -23,20 +23,20 @@ pub(super) fn region(view: View) -> Html {
         }
         CheckState::Done(report) => (tone(report.verdict), details(view, report)),
     };
-    let folds = matches!(bench.check, CheckState::Done(_)) && !stale;
-    let unfolded = folds && bench.verdict_unfolded;
+    let folds = matches!(course.check, CheckState::Done(_)) && !stale;
+    let unfolded = folds && course.verdict_unfolded;
     html! {
         <div class={classes!("verdict", class, unfolded.then_some("unfolded"))}>
             <div role="status" aria-label="Verdict" tabindex={unfolded.then_some("0")}>{text}</div>
-            {match &bench.check {
+            {match &course.check {
                 CheckState::Idle => Html::default(),
                 CheckState::Running(progress) => running(view, progress.as_ref()),
                 _ => html! {
                     <div class="corner">
                         if folds {
-                            {view.button("small", if unfolded { "Less" } else { "Details" }, Action::FoldVerdict)}
+                            {view.button("small", if unfolded { "Less" } else { "Details" }, LessonAction::FoldVerdict.into())}
                         }
-                        {view.close_button("Close the verdict", Action::CloseVerdict)}
+                        {view.close_button("Close the verdict", LessonAction::CloseVerdict.into())}
                     </div>
                 },
             }}
@@ -52,7 +52,7 @@ fn tone(verdict: Verdict) -> &'static str {
     }
 }
 
-fn running(view: View, progress: Option<&Progress>) -> Html {
+fn running(view: View<Course>, progress: Option<&Progress>) -> Html {
     let counts = progress.map(|progress| {
         let states = counted(progress.states, "state");
         format!("{} of {} · {states}", grouped(progress.cases_done), counted(progress.cases, "case"))
@@ -63,12 +63,12 @@ fn running(view: View, progress: Option<&Progress>) -> Html {
                 max={progress.map(|progress| progress.cases.max(1).to_string())}
                 value={progress.map(|progress| progress.cases_done.to_string())} />
             <span class="muted counts">{counts}</span>
-            {view.button("small", "Cancel", Action::CancelCheck)}
+            {view.button("small", "Cancel", LessonAction::CancelCheck.into())}
         </>
     }
 }
 
-fn details(view: View, report: &Report) -> Html {
+fn details(view: View<Course>, report: &Report) -> Html {
     // What failed comes first, where it is seen without scrolling.
     let mut scenarios: Vec<_> = report.scenarios.iter().enumerate().collect();
     scenarios.sort_by_key(|(_, scenario)| scenario.verdict == Verdict::Verified);
@@ -80,14 +80,14 @@ fn details(view: View, report: &Report) -> Html {
     }
 }
 
-fn scenario(view: View, index: usize, report: &ScenarioReport) -> Html {
+fn scenario(view: View<Course>, index: usize, report: &ScenarioReport) -> Html {
     html! {
         <div class={classes!("scenario", tone(report.verdict))}>
             <p class="row">
                 <span class="badge">{report.verdict.to_string()}</span>{" "}
                 <strong>{&report.title}</strong>{" "}
                 if report.counterexample.is_some() {
-                    {view.button("small", "Load counterexample", Action::LoadCounterexample(index))}
+                    {view.button("small", "Load counterexample", LessonAction::LoadCounterexample(index).into())}
                 }
             </p>
             <p>{sentence(&report.summary)}</p>

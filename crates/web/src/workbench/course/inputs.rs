@@ -4,14 +4,14 @@ use engine::{Input, Inputs, Preset};
 use web_sys::HtmlInputElement;
 use yew::prelude::*;
 
-use super::parts::{Menu, View, flag};
 use crate::markdown::sentence;
-use crate::model::Action;
+use crate::model::course::{Course, LessonAction};
+use crate::workbench::parts::{Menu, View, flag};
 
-pub(super) fn form(view: View) -> Html {
-    let bench = view.bench;
-    let names = &bench.scenario().inputs;
-    let inputs: Vec<&Input> = names.iter().filter_map(|name| bench.lesson.input(name)).collect();
+pub(super) fn form(view: View<Course>) -> Html {
+    let course = view.subject();
+    let names = &course.scenario().inputs;
+    let inputs: Vec<&Input> = names.iter().filter_map(|name| course.lesson.input(name)).collect();
     let offered = |preset: &&Preset| preset.inputs.keys().all(|name| names.contains(name));
     html! {
         if !inputs.is_empty() {
@@ -25,23 +25,24 @@ pub(super) fn form(view: View) -> Html {
                     }
                 </div>
                 <div class="presets">
-                    {for bench.lesson.presets().iter().filter(offered).map(|entry| preset(view, entry))}
+                    {for course.lesson.presets().iter().filter(offered).map(|entry| preset(view, entry))}
                 </div>
             </div>
         }
     }
 }
 
-fn error(view: View, input: &Input) -> Option<String> {
-    input.parse(view.bench.typed.get(&input.name)?).err()
+fn error(view: View<Course>, input: &Input) -> Option<String> {
+    input.parse(view.subject().typed.get(&input.name)?).err()
 }
 
-fn field(view: View, input: &Input) -> Html {
-    let (name, value) = (input.name.clone(), view.bench.input_value(&input.name));
+fn field(view: View<Course>, input: &Input) -> Html {
+    let (name, value) = (input.name.clone(), view.subject().input_value(&input.name));
     let control = if input.choices.is_empty() {
-        let text = view.bench.typed.get(&name).cloned().unwrap_or_else(|| input.show(value));
+        let text = view.subject().typed.get(&name).cloned().unwrap_or_else(|| input.show(value));
         let oninput = view.send.reform(move |event: InputEvent| {
-            Action::TypeInput(name.clone(), event.target_unchecked_into::<HtmlInputElement>().value())
+            LessonAction::TypeInput(name.clone(), event.target_unchecked_into::<HtmlInputElement>().value())
+                .into()
         });
         html! {
             <input type="text" value={text} maxlength="40" title="Decimal, or hex after 0x" spellcheck="false"
@@ -50,20 +51,20 @@ fn field(view: View, input: &Input) -> Html {
     } else {
         let values: Vec<u64> = input.choices.iter().map(|choice| choice.value).collect();
         let selected = values.iter().position(|&choice| choice == value);
-        let on_choose = view
-            .send
-            .reform(move |index: usize| Action::SetInputs(Inputs::from([(name.clone(), values[index])])));
+        let on_choose = view.send.reform(move |index: usize| {
+            LessonAction::SetInputs(Inputs::from([(name.clone(), values[index])])).into()
+        });
         let options: Vec<String> = input.choices.iter().map(|choice| choice.label.clone()).collect();
         html! { <Menu label={input.label.clone()} {options} {selected} {on_choose} /> }
     };
     html! { <label key={input.name.as_str()}><span>{&input.label}</span>{control}</label> }
 }
 
-fn preset(view: View, preset: &Preset) -> Html {
-    let in_use = preset.inputs.iter().all(|(name, &value)| view.bench.input_value(name) == value);
+fn preset(view: View<Course>, preset: &Preset) -> Html {
+    let in_use = preset.inputs.iter().all(|(name, &value)| view.subject().input_value(name) == value);
     html! {
         <button class="chip" aria-pressed={flag(in_use)}
-            onclick={view.on(Action::SetInputs(preset.inputs.clone()))}>
+            onclick={view.on(LessonAction::SetInputs(preset.inputs.clone()).into())}>
             {&preset.label}
         </button>
     }

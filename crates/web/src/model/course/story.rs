@@ -1,11 +1,12 @@
 //! Acts and goals.
 
 use engine::view::Status;
-use engine::{Act, Goal, Variant};
+use engine::{Act, Goal, Session, Variant};
 
-use super::commands::Command;
-use super::saved::Version;
-use super::{Bench, CheckState};
+use super::{CheckState, Course};
+use crate::model::commands::Command;
+use crate::model::drafts::{Version, VersionChange};
+use crate::model::{Bench, Subject};
 
 /// The one control that is drawn as the obvious thing to do.
 #[derive(Debug, PartialEq)]
@@ -16,7 +17,7 @@ pub(crate) enum NextMove {
     Continue,
 }
 
-impl Bench {
+impl Course {
     pub fn act(&self) -> &Act {
         &self.lesson.acts()[self.act]
     }
@@ -37,16 +38,16 @@ impl Bench {
     pub fn variant_to_load(&self) -> Option<&Variant> {
         let goal = self.goal().filter(|goal| !goal.needs_check())?;
         let variant = self.lesson.variant(goal.variant.as_ref()?)?;
-        (self.version() != Version::of(variant)).then_some(variant)
+        (self.version() != Version::of(&variant.name)).then_some(variant)
     }
 
-    pub fn next_move(&self) -> NextMove {
+    pub fn next_move(&self, status: &Status) -> NextMove {
         match self.unreached_goal() {
             None => NextMove::Continue,
             Some(goal) if goal.needs_check() => NextMove::Command(Command::Check),
             Some(_) if !self.in_own_scenario() => NextMove::RestoreScenario,
             Some(_) if self.variant_to_load().is_some() => NextMove::LoadVariant,
-            Some(_) if self.scene.status == Status::Running => NextMove::Command(Command::Step),
+            Some(_) if *status == Status::Running => NextMove::Command(Command::Step),
             Some(_) => NextMove::Command(Command::Reset),
         }
     }
@@ -62,22 +63,15 @@ impl Bench {
         self.goal = act.goals.iter().position(|goal| !self.saved.has_reached(act, goal)).unwrap_or(0);
         self.hints_shown = 0;
         self.check = CheckState::Idle;
-        self.enter(lesson.setup(act));
-    }
-
-    pub(super) fn open_goal(&mut self, index: usize) {
-        self.goal = index;
-        self.hints_shown = 0;
-        self.judge_run();
-        self.judge_report();
+        self.count_progress();
     }
 
     /// Whether the run has just reached the current goal.
-    pub(super) fn judge_run(&mut self) -> bool {
+    pub(super) fn judge_run(&mut self, session: &Session) -> bool {
         // A goal that names a version is not met by another of the lesson's own.
-        let counts = || self.position() > 0 && (self.variant_to_load().is_none() || self.version().draft > 0);
-        let met = |goal| self.live().is_some_and(|session| session.meets(goal));
-        let reached = self.unreached_goal().is_some_and(met) && counts();
+        let counts =
+            || session.position() > 0 && (self.variant_to_load().is_none() || self.version().draft > 0);
+        let reached = self.unreached_goal().is_some_and(|goal| session.meets(goal)) && counts();
         if reached {
             self.reach_goal();
         }
@@ -96,35 +90,51 @@ impl Bench {
     fn reach_goal(&mut self) {
         let act = &self.lesson.acts()[self.act];
         self.saved.reach(act, &act.goals[self.goal]);
+        self.count_progress();
     }
 
-    pub(super) fn count_progress(&mut self) {
+    fn count_progress(&mut self) {
         let acts = self.lesson.acts();
         self.saved.acts_done = acts.iter().filter(|act| self.saved.has_finished(act)).count() as u32;
         self.saved.act_count = acts.len() as u32;
     }
+}
+
+impl Bench<Course> {
+    pub(super) fn open_goal(&mut self, index: usize) {
+        let is_live = self.live().is_some();
+        let course = &mut self.subject;
+        (course.goal, course.hints_shown) = (index, 0);
+        if let Some(session) = self.session.as_ref().filter(|_| is_live) {
+            course.judge_run(session);
+        }
+        course.judge_report();
+    }
 
     pub(super) fn show_me(&mut self) {
-        let lesson = self.lesson.clone();
-        let act = &lesson.acts()[self.act];
-        let Some(goal) = act.goals.get(self.goal) else { return };
-        self.setup = lesson.demonstration(act, goal);
-        let file = self.scenario().editable.clone();
-        let before = self.version();
-        let starting = || lesson.variants().iter().find(|variant| variant.replaces == file);
+        let course = &mut self.subject;
+        let lesson = course.lesson.clone();
+        let act = &lesson.acts()[course.act];
+        let Some(goal) = act.goals.get(course.goal) else { return };
+        course.setup = lesson.demonstration(act, goal);
+        let before = course.version();
+        let starting = || lesson.variants().iter().find(|variant| variant.replaces == course.editable());
         if let Some(variant) = goal.variant.as_ref().and_then(|name| lesson.variant(name)).or_else(starting) {
-            self.saved.choose(&variant.replaces, Version::of(variant));
+            course
+                .saved
+                .drafts_mut(&variant.replaces)
+                .change(VersionChange::Choose(Version::of(&variant.name)));
             self.text_revision += 1;
         }
-        self.enter(self.setup.clone());
+        self.enter(self.subject.setup.clone());
         if goal.needs_check() {
             self.show_change();
             self.start_check();
         } else {
-            self.travel(|session| session.reach(goal));
+            self.travel(&|session| _ = session.reach(goal));
         }
         if before.draft > 0 {
-            let (now, kept) = (self.version().title(&lesson), before.title(&lesson));
+            let (now, kept) = (self.subject.title(&self.subject.version()), self.subject.title(&before));
             self.notice = Some(format!("Now showing “{now}”. “{kept}” is in the menu above."));
         }
     }

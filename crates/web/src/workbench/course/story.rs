@@ -4,20 +4,21 @@ use engine::{Act, Goal};
 use web_sys::HtmlElement;
 use yew::prelude::*;
 
-use super::parts::{View, flag, spoken};
 use crate::markdown::Markdown;
-use crate::model::saved::Version;
-use crate::model::{Action, NextMove};
+use crate::model::Action;
+use crate::model::course::{Course, LessonAction, NextMove};
+use crate::model::drafts::{Version, VersionChange};
+use crate::workbench::parts::{View, flag, spoken};
 
-pub(super) fn panel(view: View, exit: &Html) -> Html {
-    let lesson = &view.bench.lesson;
+pub(super) fn panel(view: View<Course>, exit: &Html) -> Html {
+    let lesson = &view.subject().lesson;
     let about = lesson.about();
     html! {
         <section class="panel story" aria-label="Story">
-            <Reader act={view.bench.act}>
+            <Reader act={view.subject().act}>
                 <p class="eyebrow">{format!("{} · {} min", about.origin, about.minutes)}</p>
                 <h1>{&about.title}</h1>
-                <details class="introduction" open={view.bench.act == 0}>
+                <details class="introduction" open={view.subject().act == 0}>
                     <summary>{"Introduction"}</summary>
                     <Markdown text={lesson.introduction().to_owned()} />
                 </details>
@@ -57,13 +58,13 @@ fn Reader(props: &ReaderProps) -> Html {
     html! { <div class="reader" ref={node}>{props.children.clone()}</div> }
 }
 
-fn act(view: View, index: usize, act: &Act) -> Html {
-    let open = index == view.bench.act;
-    let finished = view.bench.saved.has_finished(act);
+fn act(view: View<Course>, index: usize, act: &Act) -> Html {
+    let open = index == view.subject().act;
+    let finished = view.subject().saved.has_finished(act);
     html! {
         <div class={classes!("act", open.then_some("open"))}>
             <h2>
-                <button aria-expanded={flag(open)} onclick={(!open).then(|| view.on(Action::OpenAct(index)))}>
+                <button aria-expanded={flag(open)} onclick={(!open).then(|| view.on(LessonAction::OpenAct(index).into()))}>
                     {tick(index, finished)}{&act.title}
                     if finished { {spoken(" (done)")} }
                 </button>
@@ -78,12 +79,12 @@ fn tick(index: usize, done: bool) -> Html {
     html! { <span class={classes!("tick", done.then_some("done"))} aria-hidden="true">{sign}</span> }
 }
 
-fn goal_card(view: View, exit: &Html) -> Html {
-    let bench = view.bench;
-    let Some(goal) = bench.goal() else {
+fn goal_card(view: View<Course>, exit: &Html) -> Html {
+    let course = view.subject();
+    let Some(goal) = course.goal() else {
         return html! { <div class="goal plain"><div class="row">{onwards(view, exit)}</div></div> };
     };
-    let reached = bench.unreached_goal().is_none();
+    let reached = course.unreached_goal().is_none();
     html! {
         <div class={classes!("goal", reached.then_some("reached"))}>
             <div class="goal-head">
@@ -95,12 +96,12 @@ fn goal_card(view: View, exit: &Html) -> Html {
                 if reached {
                     <Markdown text={goal.success.clone()} />
                 } else {
-                    for hint in goal.hints.iter().take(bench.hints_shown) { <Hint text={hint.clone()} /> }
+                    for hint in goal.hints.iter().take(course.hints_shown) { <Hint text={hint.clone()} /> }
                 }
             </div>
             <div class="row">
                 if reached { {onwards(view, exit)} } else { {aids(view, goal)} }
-                {view.button("", "Show me", Action::ShowMe)}
+                {view.button("", "Show me", LessonAction::ShowMe.into())}
             </div>
         </div>
     }
@@ -123,15 +124,15 @@ fn Hint(props: &HintProps) -> Html {
     html! { <div class="hint" ref={node}><Markdown text={&props.text} /></div> }
 }
 
-fn goal_picker(view: View) -> Html {
-    let (bench, act) = (view.bench, view.bench.act());
+fn goal_picker(view: View<Course>) -> Html {
+    let (course, act) = (view.subject(), view.subject().act());
     let button = |(index, goal): (usize, &Goal)| {
-        let done = bench.saved.has_reached(act, goal);
+        let done = course.saved.has_reached(act, goal);
         html! {
             <button
                 aria-label={format!("Goal {}{}", index + 1, if done { " (done)" } else { "" })}
-                aria-current={flag(index == bench.goal)}
-                onclick={view.on(Action::OpenGoal(index))}
+                aria-current={flag(index == course.goal)}
+                onclick={view.on(LessonAction::OpenGoal(index).into())}
             >
                 {tick(index, done)}
             </button>
@@ -142,40 +143,40 @@ fn goal_picker(view: View) -> Html {
     }
 }
 
-fn aids(view: View, goal: &Goal) -> Html {
-    let bench = view.bench;
-    let preparation = match (bench.next_move(), bench.variant_to_load()) {
+fn aids(view: View<Course>, goal: &Goal) -> Html {
+    let course = view.subject();
+    let preparation = match (course.next_move(&view.bench.scene.status), course.variant_to_load()) {
         (NextMove::RestoreScenario, _) => {
-            view.button("primary", "Return to this act", Action::RestoreScenario)
+            view.button("primary", "Return to this act", LessonAction::RestoreScenario.into())
         }
         (NextMove::LoadVariant, Some(variant)) => view.button(
             "primary",
             &format!("Load “{}”", variant.title),
-            Action::ChooseVersion(Version::of(variant)),
+            Action::Version(VersionChange::Choose(Version::of(&variant.name))),
         ),
         _ => Html::default(),
     };
     html! {
         <>
             {preparation}
-            if bench.hints_shown < goal.hints.len() {
-                {view.button("", if bench.hints_shown == 0 { "Hint" } else { "Another hint" }, Action::Hint)}
+            if course.hints_shown < goal.hints.len() {
+                {view.button("", if course.hints_shown == 0 { "Hint" } else { "Another hint" }, LessonAction::Hint.into())}
             }
         </>
     }
 }
 
-fn onwards(view: View, exit: &Html) -> Html {
-    let bench = view.bench;
-    let acts = bench.lesson.acts();
+fn onwards(view: View<Course>, exit: &Html) -> Html {
+    let course = view.subject();
+    let acts = course.lesson.acts();
     let open = |verb: &str, index: usize| {
-        view.button("primary", &format!("{verb}: {}", acts[index].title), Action::OpenAct(index))
+        view.button("primary", &format!("{verb}: {}", acts[index].title), LessonAction::OpenAct(index).into())
     };
-    if bench.goal + 1 < bench.act().goals.len() {
-        view.button("primary", "Next goal", Action::OpenGoal(bench.goal + 1))
-    } else if bench.act + 1 < acts.len() {
-        open("Next", bench.act + 1)
-    } else if let Some(skipped) = acts.iter().position(|act| !bench.saved.has_finished(act)) {
+    if course.goal + 1 < course.act().goals.len() {
+        view.button("primary", "Next goal", LessonAction::OpenGoal(course.goal + 1).into())
+    } else if course.act + 1 < acts.len() {
+        open("Next", course.act + 1)
+    } else if let Some(skipped) = acts.iter().position(|act| !course.saved.has_finished(act)) {
         open("Still to do", skipped)
     } else {
         html! { <><strong class="complete">{"✓ Lesson complete"}</strong>{exit.clone()}</> }

@@ -1,8 +1,10 @@
 use engine::view::Status;
 
-use super::saved::Unreadable;
 use super::*;
 use crate::jobs::Search;
+use crate::model::record::{Record, Unreadable};
+
+type Bench = super::Bench<Course>;
 
 const FILE: &str = "count.c";
 const HARNESS: &str = "#include <lab/harness.h>\nvoid count(void);\n\
@@ -19,7 +21,7 @@ fn restore(saved: Saved) -> Bench {
         ("fixed.c", FIXED),
     ];
     let lesson = Lesson::load(files.map(|(name, text)| (name.into(), text.into())).into()).unwrap();
-    Bench::new(Rc::new(lesson), saved)
+    Bench::new(Course::new(Rc::new(lesson), saved), || 0.0)
 }
 
 fn after(actions: impl IntoIterator<Item = Action>) -> Bench {
@@ -37,7 +39,7 @@ fn edit(text: &str) -> Action {
 }
 
 fn choose(variant: &str, draft: u32) -> Action {
-    Action::ChooseVersion(Version { variant: variant.into(), draft })
+    Action::Version(VersionChange::Choose(Version { variant: variant.into(), draft }))
 }
 
 /// Plays at 60 frames a second, and returns how many milliseconds that would take.
@@ -52,18 +54,26 @@ fn play(bench: &mut Bench) -> f64 {
 }
 
 fn answer(bench: &Bench) -> Action {
-    Action::Checked(bench.check_number, Search::new(&bench.lesson, &bench.check_task()).advance(|| false))
+    LessonAction::Checked(
+        bench.subject.check_number,
+        Search::new(&bench.subject.lesson, &bench.subject.check_task()).advance(|| false),
+    )
+    .into()
 }
 
 fn menu(bench: &Bench) -> Vec<String> {
-    bench.saved.versions(&bench.lesson, FILE).iter().map(|version| version.title(&bench.lesson)).collect()
+    bench.subject.version_menu().versions.into_iter().map(|(_, title)| title).collect()
+}
+
+fn next_move(bench: &Bench) -> NextMove {
+    bench.subject.next_move(&bench.scene.status)
 }
 
 #[test]
 fn run_stops_at_a_new_goal_and_then_gets_through_a_hang_quickly() {
     let mut bench = after([]);
     play(&mut bench);
-    assert_eq!((bench.next_move(), &bench.scene.status), (NextMove::Continue, &Status::Running));
+    assert_eq!((next_move(&bench), &bench.scene.status), (NextMove::Continue, &Status::Running));
     assert!(bench.position() < 12);
 
     assert!(play(&mut bench) < 4000.0);
@@ -84,15 +94,15 @@ fn run_stops_at_a_breakpoint_each_time_round() {
 #[test]
 fn a_command_compiles_what_was_just_typed() {
     let bench = after([edit(FIXED), press(Command::Step)]);
-    assert_eq!((bench.setup.edits[FILE].as_str(), bench.position()), (FIXED, 1));
+    assert_eq!((bench.subject.setup.edits[FILE].as_str(), bench.position()), (FIXED, 1));
 }
 
 #[test]
 fn a_compile_error_keeps_the_text_and_refuses_to_run() {
     let bench = after([edit("int x = ;"), press(Command::Step), press(Command::Check)]);
-    assert_eq!((bench.text(FILE), bench.position()), ("int x = ;", 0));
+    assert_eq!((bench.subject.text(FILE), bench.position()), ("int x = ;", 0));
     assert!(matches!(bench.failure, Some(StartError::Compile(_))));
-    assert!(matches!(bench.check, CheckState::Failed(_)));
+    assert!(matches!(bench.subject.check, CheckState::Failed(_)));
 }
 
 #[test]
@@ -107,14 +117,17 @@ fn typing_in_a_variant_never_overwrites_its_earlier_draft() {
     let mut bench = after([edit("one"), edit("one!"), choose("original", 0), edit("two")]);
     assert_eq!(menu(&bench), ["Original", "Fixed", "Original (edited)", "Original (edited 2)"]);
     bench.apply(choose("original", 1));
-    assert_eq!(bench.text(FILE), "one!");
+    assert_eq!(bench.subject.text(FILE), "one!");
 }
 
 #[test]
 fn another_version_opens_at_its_first_change() {
     let revealed = |bench: Bench| bench.reveal.map(|reveal| (reveal.location.line, reveal.take_focus));
     assert_eq!(revealed(after([choose("fixed", 0)])), Some((4, false)));
-    assert_eq!(revealed(after([Action::OpenAct(1), Action::ShowMe])), Some((4, false)));
+    assert_eq!(
+        revealed(after([LessonAction::OpenAct(1).into(), LessonAction::ShowMe.into()])),
+        Some((4, false))
+    );
     assert_eq!(revealed(after([choose("original", 0)])), None);
 }
 
@@ -125,72 +138,77 @@ fn undoing_every_change_leaves_no_draft() {
 
 #[test]
 fn revert_can_be_undone_even_after_more_typing() {
-    let mut bench = after([edit("one"), Action::Revert]);
-    assert_eq!(bench.text(FILE), ORIGINAL);
+    let mut bench = after([edit("one"), Action::Version(VersionChange::Revert)]);
+    assert_eq!(bench.subject.text(FILE), ORIGINAL);
     bench.apply(edit("two"));
-    bench.apply(Action::UndoRevert);
-    assert_eq!(bench.text(FILE), "one");
+    bench.apply(Action::Version(VersionChange::UndoRevert));
+    assert_eq!(bench.subject.text(FILE), "one");
     bench.apply(choose("original", 1));
-    assert_eq!(bench.text(FILE), "two");
+    assert_eq!(bench.subject.text(FILE), "two");
 }
 
 #[test]
 fn show_me_reaches_the_goal_and_keeps_the_draft() {
-    let mut bench = after([edit("mine"), Action::OpenGoal(1), Action::ShowMe]);
-    assert_eq!((bench.text(FILE), bench.unreached_goal()), (FIXED, None));
+    let mut bench = after([edit("mine"), LessonAction::OpenGoal(1).into(), LessonAction::ShowMe.into()]);
+    assert_eq!((bench.subject.text(FILE), bench.subject.unreached_goal()), (FIXED, None));
     bench.apply(choose("original", 1));
-    assert_eq!(bench.text(FILE), "mine");
+    assert_eq!(bench.subject.text(FILE), "mine");
 }
 
 #[test]
 fn a_goal_offers_its_variant_unless_that_is_the_solution() {
-    assert_eq!(after([Action::OpenGoal(1)]).next_move(), NextMove::LoadVariant);
+    assert_eq!(next_move(&after([LessonAction::OpenGoal(1).into()])), NextMove::LoadVariant);
     assert_eq!(
-        after([Action::OpenGoal(1), choose("fixed", 0)]).next_move(),
+        next_move(&after([LessonAction::OpenGoal(1).into(), choose("fixed", 0)])),
         NextMove::Command(Command::Step)
     );
-    assert_eq!(after([Action::OpenAct(1)]).variant_to_load(), None);
+    assert_eq!(after([LessonAction::OpenAct(1).into()]).subject.variant_to_load(), None);
 }
 
 #[test]
 fn a_verdict_counts_only_for_the_code_that_was_checked() {
-    let mut bench = after([Action::OpenAct(1), edit(FIXED), press(Command::Check)]);
+    let mut bench = after([LessonAction::OpenAct(1).into(), edit(FIXED), press(Command::Check)]);
     let verdict = answer(&bench);
     bench.apply(edit("changed"));
     bench.apply(verdict);
-    assert!(bench.verdict_is_stale() && bench.unreached_goal().is_some());
+    assert!(bench.subject.verdict_is_stale() && bench.subject.unreached_goal().is_some());
 
     bench.apply(edit(FIXED));
     bench.apply(press(Command::Check));
     bench.apply(answer(&bench));
-    assert_eq!((bench.verdict_is_stale(), bench.unreached_goal(), bench.saved.acts_done), (false, None, 1));
+    assert_eq!(
+        (bench.subject.verdict_is_stale(), bench.subject.unreached_goal(), bench.subject.saved.acts_done),
+        (false, None, 1)
+    );
 }
 
 #[test]
 fn the_answer_to_a_cancelled_check_is_ignored() {
     let mut bench = after([press(Command::Check)]);
     let late = answer(&bench);
-    bench.apply(Action::CancelCheck);
+    bench.apply(LessonAction::CancelCheck.into());
     bench.apply(late.clone());
-    assert!(matches!(bench.check, CheckState::Cancelled));
+    assert!(matches!(bench.subject.check, CheckState::Cancelled));
     bench.apply(press(Command::Check));
     bench.apply(late);
-    assert!(matches!(bench.check, CheckState::Running(None)));
+    assert!(matches!(bench.subject.check, CheckState::Running(None)));
 }
 
 #[test]
 fn a_counterexample_plays_to_its_violation() {
     let mut bench = after([press(Command::Check)]);
     bench.apply(answer(&bench));
-    bench.apply(Action::LoadCounterexample(0));
+    bench.apply(LessonAction::LoadCounterexample(0).into());
     assert!(matches!(bench.scene.status, Status::Violated(_)));
 }
 
 #[test]
 fn only_an_input_that_parses_restarts_the_run() {
-    let typed = |text: &str| after([press(Command::Step), Action::TypeInput("start".into(), text.into())]);
-    assert_eq!((typed("0x7").input_value("start"), typed("0x7").position()), (7, 0));
-    assert_eq!((typed("10").input_value("start"), typed("10").position()), (0, 1));
+    let typed = |text: &str| {
+        after([press(Command::Step), LessonAction::TypeInput("start".into(), text.into()).into()])
+    };
+    assert_eq!((typed("0x7").subject.input_value("start"), typed("0x7").position()), (7, 0));
+    assert_eq!((typed("10").subject.input_value("start"), typed("10").position()), (0, 1));
 }
 
 #[test]
@@ -206,19 +224,19 @@ fn variables_are_compared_with_the_step_before() {
 #[test]
 fn a_version_1_record_still_loads() {
     let mut bench = restore(Saved::parse(include_str!("saved-v1.json")).unwrap());
-    assert_eq!((bench.act, bench.text(FILE)), (1, "/* mine */"));
-    assert_eq!(Saved::parse(&bench.saved.to_json()).as_ref(), Ok(&bench.saved));
-    bench.apply(Action::UndoRevert);
-    assert_eq!(bench.text(FILE), "/* reverted */");
-    bench.apply(Action::OpenAct(0));
-    assert_eq!(bench.goal, 1);
+    assert_eq!((bench.subject.act, bench.subject.text(FILE)), (1, "/* mine */"));
+    assert_eq!(Saved::parse(&bench.subject.saved.to_json()).as_ref(), Ok(&bench.subject.saved));
+    bench.apply(Action::Version(VersionChange::UndoRevert));
+    assert_eq!(bench.subject.text(FILE), "/* reverted */");
+    bench.apply(LessonAction::OpenAct(0).into());
+    assert_eq!(bench.subject.goal, 1);
 }
 
 #[test]
 fn a_draft_outlives_its_variant() {
     let record = include_str!("saved-v1.json").replace("original", "withdrawn");
     let bench = restore(Saved::parse(&record).unwrap());
-    assert_eq!((bench.text(FILE), menu(&bench)[2].as_str()), ("/* mine */", "withdrawn (edited)"));
+    assert_eq!((bench.subject.text(FILE), menu(&bench)[2].as_str()), ("/* mine */", "withdrawn (edited)"));
 }
 
 #[test]

@@ -1,0 +1,238 @@
+//! A lesson on the bench: its versions, inputs, acts and Check.
+
+mod check;
+mod saved;
+mod story;
+#[cfg(test)]
+mod tests;
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::rc::Rc;
+
+use engine::view::Status;
+use engine::{Inputs, Lesson, Scenario, Session, Setup, StartError, Texts};
+
+use super::commands::Command;
+use super::drafts::{Version, VersionChange, VersionMenu};
+use super::pace::Pace;
+use super::{Action, Bench, Panel, Subject};
+use crate::jobs::Update;
+pub(crate) use check::CheckState;
+pub(crate) use saved::Saved;
+pub(crate) use story::NextMove;
+
+#[derive(Clone)]
+pub(crate) enum LessonAction {
+    TypeInput(String, String),
+    SetInputs(Inputs),
+    OpenAct(usize),
+    OpenGoal(usize),
+    Hint,
+    ShowMe,
+    /// News from the check with this number.
+    Checked(u32, Update),
+    CancelCheck,
+    FoldVerdict,
+    CloseVerdict,
+    /// Loads the one that the report has for the scenario with this index.
+    LoadCounterexample(usize),
+    RestoreScenario,
+}
+
+impl From<LessonAction> for Action {
+    fn from(action: LessonAction) -> Action {
+        Action::Lesson(action)
+    }
+}
+
+pub(crate) struct Course {
+    pub lesson: Rc<Lesson>,
+    pub saved: Saved,
+    pub act: usize,
+    pub goal: usize,
+    pub hints_shown: usize,
+    /// The scenario and inputs in use, and the edits as last compiled.
+    pub setup: Setup,
+    /// What is in the number fields, where it was typed and may not parse.
+    pub typed: BTreeMap<String, String>,
+    pub check: CheckState,
+    pub check_number: u32,
+    /// A verdict arrives in full, and makes room for the code once the run moves.
+    pub verdict_unfolded: bool,
+    checked_edits: Texts,
+}
+
+impl Course {
+    pub fn new(lesson: Rc<Lesson>, saved: Saved) -> Course {
+        let act = lesson.acts().iter().position(|act| act.id == saved.act).unwrap_or(0);
+        let mut course = Course {
+            setup: lesson.setup(&lesson.acts()[act]),
+            lesson,
+            saved,
+            act,
+            goal: 0,
+            hints_shown: 0,
+            typed: BTreeMap::new(),
+            check: CheckState::Idle,
+            check_number: 0,
+            verdict_unfolded: false,
+            checked_edits: Texts::new(),
+        };
+        course.open_act(act);
+        course
+    }
+
+    pub fn scenario(&self) -> &Scenario {
+        self.lesson.scenario(&self.setup.scenario).expect("a loaded lesson names only its own scenarios")
+    }
+
+    pub fn version(&self) -> Version {
+        self.saved.chosen(&self.lesson, self.editable())
+    }
+
+    pub fn input_value(&self, name: &str) -> u64 {
+        let default = || self.lesson.input(name).map(|input| input.default);
+        self.setup.inputs.get(name).copied().or_else(default).unwrap_or(0)
+    }
+
+    fn title(&self, version: &Version) -> String {
+        version.title(self.lesson.variant(&version.variant).map(|variant| &variant.title))
+    }
+
+    fn edits(&self) -> Texts {
+        let files: BTreeSet<_> = self.lesson.scenarios().iter().map(|scenario| &scenario.editable).collect();
+        files.into_iter().map(|file| (file.clone(), self.text(file).to_owned())).collect()
+    }
+}
+
+impl Subject for Course {
+    fn id(&self) -> &str {
+        &self.lesson.about().id
+    }
+
+    fn tabs(&self) -> Vec<String> {
+        self.scenario().tabs()
+    }
+
+    fn editable(&self) -> &str {
+        &self.scenario().editable
+    }
+
+    fn text(&self, file: &str) -> &str {
+        self.saved.text(&self.lesson, file)
+    }
+
+    fn original(&self, file: &str) -> Option<&str> {
+        self.lesson.files().get(file).map(String::as_str)
+    }
+
+    fn version_menu(&self) -> VersionMenu {
+        let chosen = self.version();
+        let versions = self.saved.versions(&self.lesson, self.editable());
+        let note = match self.lesson.variant(&chosen.variant) {
+            Some(variant) if chosen.draft == 0 => &variant.note,
+            _ => "Your draft stays in this menu. Green bars mark the lines that differ from the original.",
+        };
+        VersionMenu {
+            versions: versions.iter().map(|version| (version.clone(), self.title(version))).collect(),
+            chosen,
+            note: note.to_owned(),
+            can_undo_revert: self.saved.can_undo_revert(self.editable()),
+        }
+    }
+
+    fn panels(&self) -> &'static [Panel] {
+        &[Panel::Picture, Panel::Variables, Panel::Output]
+    }
+
+    fn offers(&self, command: Command) -> bool {
+        command != Command::Finish
+    }
+
+    fn suggestion(&self, status: &Status) -> Option<Command> {
+        if let NextMove::Command(command) = self.next_move(status) { Some(command) } else { None }
+    }
+
+    fn pace(&self) -> Pace {
+        Pace::Lines
+    }
+
+    fn edit(&mut self, text: String) {
+        let file = self.editable().to_owned();
+        self.saved.edit(&self.lesson, &file, text);
+    }
+
+    fn change_version(&mut self, change: VersionChange) {
+        let file = self.editable().to_owned();
+        self.saved.drafts_mut(&file).change(change);
+    }
+
+    fn start(&mut self) -> Result<Session, StartError> {
+        if let CheckState::Failed(_) | CheckState::Cancelled = self.check {
+            self.check = CheckState::Idle;
+        }
+        self.setup.edits = self.edits();
+        Session::start(&self.lesson, &self.setup)
+    }
+
+    fn follow(&mut self, session: &Session) -> bool {
+        self.verdict_unfolded = false;
+        self.judge_run(session)
+    }
+
+    fn handle(bench: &mut Bench<Course>, action: Action) {
+        match action {
+            Action::Command(Command::Check) => bench.start_check(),
+            Action::Lesson(action) => bench.apply_own(action),
+            _ => {}
+        }
+    }
+}
+
+impl Bench<Course> {
+    fn apply_own(&mut self, action: LessonAction) {
+        let course = &mut self.subject;
+        match action {
+            LessonAction::TypeInput(name, text) => self.type_input(name, text),
+            LessonAction::SetInputs(inputs) => {
+                course.typed.retain(|name, _| !inputs.contains_key(name));
+                course.setup.inputs.extend(inputs);
+                self.restart();
+            }
+            LessonAction::OpenAct(act) => {
+                course.open_act(act);
+                self.enter_act();
+            }
+            LessonAction::OpenGoal(goal) => self.open_goal(goal),
+            LessonAction::Hint => course.hints_shown += 1,
+            LessonAction::ShowMe => self.show_me(),
+            LessonAction::Checked(number, update) => self.checked(number, update),
+            LessonAction::CancelCheck => course.cancel_check(),
+            LessonAction::FoldVerdict => course.verdict_unfolded = !course.verdict_unfolded,
+            LessonAction::CloseVerdict => course.check = CheckState::Idle,
+            LessonAction::LoadCounterexample(index) => self.load_counterexample(index),
+            LessonAction::RestoreScenario => self.enter_act(),
+        }
+    }
+
+    fn enter_act(&mut self) {
+        self.enter(self.subject.lesson.setup(self.subject.act()));
+    }
+
+    /// Switches scenario and inputs. The code stays the learner's.
+    fn enter(&mut self, setup: Setup) {
+        self.subject.setup = setup;
+        self.subject.typed.clear();
+        self.session = None;
+        self.file = self.subject.editable().to_owned();
+        self.restart();
+    }
+
+    fn type_input(&mut self, name: String, text: String) {
+        if let Some(Ok(value)) = self.subject.lesson.input(&name).map(|input| input.parse(&text)) {
+            self.subject.setup.inputs.insert(name.clone(), value);
+            self.restart();
+        }
+        self.subject.typed.insert(name, text);
+    }
+}

@@ -1,0 +1,71 @@
+//! How fast a run plays.
+
+use engine::view::StepKind;
+
+/// [`Pace::Lines`] starts slowly enough to follow, then keeps doubling so that a hang still ends soon.
+const LINE_MILLISECONDS: f64 = 150.0;
+const SLOW_MILLISECONDS: f64 = 1000.0;
+const DOUBLING_MILLISECONDS: f64 = 170.0;
+
+/// [`Pace::Traffic`] rests on each packet and verb, and less each time. The rests add up to 14 s at most.
+const PACKET_REST: Rest = Rest { milliseconds: 560.0, decay: 0.95 };
+const VERB_REST: Rest = Rest { milliseconds: 80.0, decay: 0.97 };
+/// A shorter rest would still cost a whole frame.
+const SHORTEST_REST_MILLISECONDS: f64 = 12.0;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Pace {
+    Lines,
+    /// Lines take no time, and packets enough to be watched.
+    Traffic,
+    Full,
+    /// At full speed, as far as the next step of this kind.
+    Until(StepKind),
+}
+
+struct Rest {
+    milliseconds: f64,
+    decay: f64,
+}
+
+impl Rest {
+    fn take(&mut self) -> f64 {
+        let now = self.milliseconds;
+        self.milliseconds *= self.decay;
+        if now < SHORTEST_REST_MILLISECONDS { 0.0 } else { now }
+    }
+}
+
+/// A run that is playing. Times are milliseconds since it began.
+pub(crate) struct Playing {
+    pace: Pace,
+    steps: u64,
+    rests_until: f64,
+    packet_rest: Rest,
+    verb_rest: Rest,
+}
+
+impl Playing {
+    pub fn new(pace: Pace) -> Playing {
+        Playing { pace, steps: 0, rests_until: 0.0, packet_rest: PACKET_REST, verb_rest: VERB_REST }
+    }
+
+    pub fn is_due(&self, elapsed: f64) -> bool {
+        let rush = || ((elapsed - SLOW_MILLISECONDS) / DOUBLING_MILLISECONDS).exp2();
+        match self.pace {
+            Pace::Lines => self.steps < (1.0 + elapsed / LINE_MILLISECONDS + rush()) as u64,
+            _ => elapsed >= self.rests_until,
+        }
+    }
+
+    /// Counts a step, and says whether to go on.
+    pub fn count(&mut self, kind: StepKind, elapsed: f64) -> bool {
+        self.steps += 1;
+        match (self.pace, kind) {
+            (Pace::Traffic, StepKind::Packet) => self.rests_until = elapsed + self.packet_rest.take(),
+            (Pace::Traffic, StepKind::Verb) => self.rests_until = elapsed + self.verb_rest.take(),
+            _ => {}
+        }
+        self.pace != Pace::Until(kind)
+    }
+}

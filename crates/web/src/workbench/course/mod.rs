@@ -1,0 +1,69 @@
+//! A lesson's workbench: story, code with Check, and the lesson's own pictures.
+
+mod inputs;
+mod story;
+mod verdict;
+
+use std::rc::Rc;
+
+use engine::Lesson;
+use web_sys::Element;
+use yew::prelude::*;
+
+use super::parts::View;
+use super::{Download, Layout, code, pictures, side, timeline, transport, versions};
+use crate::jobs::Job;
+use crate::model::Action;
+use crate::model::commands::Command;
+use crate::model::course::{CheckState, Course, LessonAction, Saved};
+
+impl Layout for Course {
+    type Source = Lesson;
+    type Saved = Saved;
+
+    fn open(lesson: Rc<Lesson>, saved: Saved) -> Course {
+        Course::new(lesson, saved)
+    }
+
+    fn saved(&self) -> &Saved {
+        &self.saved
+    }
+
+    fn draw(view: View<Course>, exit: &Html, on_download: &Callback<Download>) -> Html {
+        let (general, course) = (view.general(), view.subject());
+        let (menu, note) = versions::menu_and_note(general, "Version");
+        let check = general.command_button(Command::Check);
+        let to_goal = html! {
+            if course.goal().is_some() && course.unreached_goal().is_none() {
+                <button class="to-goal" onclick={scroll_to_goal}>{"✓ Goal met: see what is next"}</button>
+            }
+        };
+        html! {
+            <div class="panels">
+                {story::panel(view, exit)}
+                {code::panel(general, check, html! { <>{menu}{note}</> }, verdict::region(view))}
+                {side::panel(general, inputs::form(view), pictures::all(view))}
+                {timeline::panel(general, Download::Run.button(on_download))}
+                {transport::bar(general, Html::default(), to_goal)}
+            </div>
+        }
+    }
+
+    fn tend_job(&self, job: &mut Option<(u32, Job)>, send: &Callback<Action>) {
+        let number = self.check_number;
+        if !matches!(self.check, CheckState::Running(_)) {
+            *job = None;
+        } else if job.as_ref().is_none_or(|&(running, _)| running != number) {
+            let on_update = send.reform(move |update| LessonAction::Checked(number, update).into());
+            *job = Some((number, Job::start(self.lesson.clone(), self.check_task(), on_update)));
+        }
+    }
+}
+
+/// In one column, the goal may be far out of sight when it is reached.
+fn scroll_to_goal(event: MouseEvent) {
+    let panels = event.target_unchecked_into::<Element>().closest(".panels").ok().flatten();
+    if let Some(goal) = panels.and_then(|panels| panels.query_selector(".goal").ok().flatten()) {
+        goal.scroll_into_view();
+    }
+}
