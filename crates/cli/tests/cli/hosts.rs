@@ -92,3 +92,22 @@ fn a_capture_holds_both_hosts_packets() {
         assert_eq!(frames.replace("192.0.2.", "").trim().replace('\n', " "), expected);
     }
 }
+
+#[test]
+fn a_server_that_only_counts_while_it_spins_lets_the_client_start() {
+    let source = br#"#include "rig.h"
+        long turns;
+        int main(void) {
+            rig_open();
+            struct end e = end_new("", IBV_QPT_RC);
+            struct ibv_qp_attr attr = good_attr(e.qp->qp_num);
+            attr.ah_attr.dlid = 3 - rig.port.lid;
+            climb(e.qp, attr, IBV_QPS_RTS);
+            if (rig.port.lid == 2) return e.buf[0] = 7, send_at(&e, 1, 0, 1);
+            recv_at(&e, 1, 0, 1);
+            while (!*(volatile char *)e.buf) turns++;
+            return e.buf[0];
+        }"#;
+    let arguments = "run --host server=a.c --host client=a.c --max-steps 30000000".split(' ');
+    assert_eq!(rdmalab_in(&[("a.c", source), ("rig.h", RIG)], arguments).status, 7);
+}

@@ -6,11 +6,14 @@ use super::{Thread, World};
 use crate::aside::Site;
 use crate::os::Awaited;
 use crate::transport::{Problem, Stall};
+use crate::verbs::QpState;
 use crate::violation::{Violation, ViolationKind};
 use crate::words::{grouped, plural};
 
 /// How long the other hosts may go on once the last has exited.
 const CLOSING_NANOSECONDS: u64 = 10_000_000_000;
+/// How long a host that can receive runs alone before the next one starts.
+const SPINNING_NANOSECONDS: u64 = 10_000_000;
 /// The retries that are shown, with every thread stuck, before a run that only retries is ended.
 const MOST_LONE_RETRIES: u32 = 16;
 /// The most stalled QPs that a message names.
@@ -22,8 +25,15 @@ impl World {
         if self.violation.is_some() || self.exit_status.is_some() {
             return;
         }
-        while self.started < self.hosts.len() && !self.threads_of(self.started - 1).any(|t| self.can_run(t)) {
-            self.started += 1;
+        // Most steps of most runs end here.
+        if let [host] = &self.hosts[..]
+            && host.exit_status.is_none()
+            && self.threads_of(0).any(|t| self.can_run(t))
+        {
+            return;
+        }
+        while self.started < self.hosts.len() && self.has_blocked(self.started - 1) {
+            self.start_next_host(self.started - 1);
         }
         let has_exited = |host: &super::Host| host.exit_status.is_some();
         let is_busy = self.busy_workers().next().is_some() || self.fabric.is_busy();
@@ -56,6 +66,22 @@ impl World {
                 self.violation = self.work_not_done(status).or_else(leak).map(Into::into);
             }
         }
+    }
+
+    /// A spin that counts its turns cannot be told from work, so a host that has long been able to receive
+    /// counts as blocked too.
+    fn has_blocked(&mut self, host: usize) -> bool {
+        let can_receive = self
+            .fabric
+            .adapter(host)
+            .qps
+            .iter()
+            .any(|(_, qp)| matches!(qp.state(), QpState::Rtr | QpState::Rts));
+        let (_, since) = match self.pacing.receiving_since {
+            Some(known @ (other, _)) if can_receive && other == host => known,
+            _ => *self.pacing.receiving_since.insert((host, self.clock)),
+        };
+        self.clock - since > SPINNING_NANOSECONDS || !self.threads_of(host).any(|thread| self.can_run(thread))
     }
 
     /// A host that polls has blocked, as far as the next one is concerned.
@@ -190,7 +216,7 @@ impl World {
         }
         // The parked threads no longer wait for anything that could come.
         let mut world = self.clone();
-        world.hosts.iter_mut().for_each(|host| host.parked.clear());
+        world.hosts.iter_mut().for_each(super::Host::unpark);
         let doing = "spins, and nothing can change what it reads";
         world.stalemate(ViolationKind::Hang, "the program can never end", doing)
     }

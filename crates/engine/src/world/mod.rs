@@ -63,6 +63,13 @@ impl Host {
             Stack { harness: Harness { editable: rules.editable, ..Harness::default() }, ..Stack::default() };
         Self { rules: Aside(Rc::new(rules)), machine, stack, parked: BTreeSet::new(), exit_status: None }
     }
+
+    fn unpark(&mut self) {
+        // Clearing even an empty set shows in the time of a search.
+        if !self.parked.is_empty() {
+            self.parked.clear();
+        }
+    }
 }
 
 #[derive(Clone)]
@@ -207,9 +214,9 @@ impl World {
 
     /// Whether anyone but `thread` could move now.
     pub fn is_contended(&self, thread: Thread) -> bool {
-        self.busy_workers().next().is_some()
-            || self.fabric.is_busy()
-            || self.threads().any(|other| other != thread && self.may_step(other))
+        let has_other = |host| self.threads_of(host).any(|other| other != thread && self.may_step(other));
+        self.fabric.is_busy()
+            || (0..self.hosts.len()).any(|host| self.worker_has_work(host) || has_other(host))
     }
 
     /// The hosts whose access layer has an object to free.
@@ -304,8 +311,8 @@ impl World {
 
     /// Something may have changed for the threads of `host`, so the parked ones look again.
     fn stir(&mut self, host: usize) {
-        let Host { machine, stack, parked, .. } = &mut self.hosts[host];
-        parked.clear();
+        self.hosts[host].unpark();
+        let Host { machine, stack, .. } = &mut self.hosts[host];
         for (&thread, awaited) in &stack.awaited {
             if stack.has_arrived(awaited, self.fabric.adapter(host)) {
                 machine.wake(thread);

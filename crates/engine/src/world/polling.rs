@@ -17,6 +17,8 @@ const LONGEST_POLL_NANOSECONDS: u64 = 100_000;
 const STOPPING_PLACES: u32 = 64;
 /// The quiet slices, and the quiet steps, that such a poller gets before it may be parked.
 const PATIENCE_WITH_RIVALS: (u32, u32) = (4 * STOPPING_PLACES, 8);
+/// A parked thread wakes at once, so a loop that sleeps is parked only when one sleep is little beside its wait.
+const PATIENCE_WITH_SLEEPS: u32 = 128;
 
 impl World {
     /// Follows a stretch in which `thread` changed nothing outside itself. It does not look for a loop
@@ -31,7 +33,9 @@ impl World {
             true => polled || self.could_be_written_to(thread.host),
             false => self.runs_out_of_patience(thread, polled, patience),
         };
-        if is_worth_a_look && !self.has_lock_waiters(thread.host) && self.comes_back(thread) {
+        let may_sleep = self.pacing.pollers.contains(&thread)
+            && self.pacing.quiet.get(&thread).is_some_and(|&quiet| quiet >= PATIENCE_WITH_SLEEPS);
+        if is_worth_a_look && !self.has_lock_waiters(thread.host) && self.comes_back(thread, may_sleep) {
             self.hosts[thread.host].parked.insert(thread.id);
             self.pacing.quiet.remove(&thread);
         }
@@ -43,7 +47,7 @@ impl World {
         let quiet = *quiet;
         if quiet == 1 {
             // This thread may be starting to spin on a lock that a parked one holds.
-            self.hosts[thread.host].parked.clear();
+            self.hosts[thread.host].unpark();
         }
         let patience = match polled && self.has_rivals(thread) {
             true if self.pacing.runs_in_slices => PATIENCE_WITH_RIVALS.0,
@@ -102,15 +106,26 @@ impl World {
     }
 
     /// Whether `thread` comes back to the same state by itself.
-    fn comes_back(&self, thread: Thread) -> bool {
+    fn comes_back(&self, thread: Thread, may_sleep: bool) -> bool {
         let position = |world: &World| {
             fingerprint::of_parts(|state| world.machine(thread.host).hash_thread(thread.id, state))
         };
-        let (start, mut probe) = (position(self), self.clone());
+        let (start, mut probe, mut fuel) = (position(self), self.clone(), 1);
         for _ in 0..LONGEST_LOOP {
-            let stretch = probe.execute(thread, Pace::fuel(1), self.pacing.runs_in_slices, &mut Silent);
-            if stretch.reached_outside || !matches!(stretch.stop, Stop::OutOfFuel | Stop::Yielded) {
-                return false;
+            let stretch = probe.execute(thread, Pace::fuel(fuel), self.pacing.runs_in_slices, &mut Silent);
+            // After a stop within a statement, only the rest of it is run, so that no position is passed over.
+            fuel = u64::from(stretch.stop == Stop::OutOfFuel);
+            let machine = &mut probe.hosts[thread.host].machine;
+            match stretch.stop {
+                _ if stretch.reached_outside => return false,
+                Stop::OutOfFuel | Stop::Yielded => {}
+                Stop::Waiting
+                    if may_sleep
+                        && machine.waiting(thread.id).is_some_and(|wait| wait.on == WaitOn::Time) =>
+                {
+                    machine.time_out(thread.id)
+                }
+                _ => return false,
             }
             if position(&probe) == start
                 && fingerprint::of(probe.machine(thread.host)) == fingerprint::of(self.machine(thread.host))

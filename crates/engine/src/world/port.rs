@@ -6,8 +6,8 @@ use super::{Gate, Windows};
 use crate::bind::{self, Context, Weight};
 use crate::event::Event;
 
-/// Reading the clock takes this long, so that a loop which watches it soon sees it move.
-const CLOCK_READ_NANOSECONDS: u64 = 1_000;
+/// A verb's system call or a reading of the clock takes this long, so that a loop of them soon sees a change.
+const CALL_NANOSECONDS: u64 = 1_000;
 /// The high half of the phase of a poll that has its answer in the low half, and has only yielded before
 /// giving it. No native may use it for a phase of its own.
 const ANSWERED: u64 = 1 << 31;
@@ -43,7 +43,10 @@ impl Host for Port<'_> {
             return Ok(Flow::Again { phase: 0 });
         }
         self.context.weight = Weight::Shared;
+        let made_one_before = std::mem::take(&mut self.context.made_system_call);
         let flow = (native.handler)(call, &mut self.context);
+        self.clock = self.clock.saturating_add(CALL_NANOSECONDS * u64::from(self.context.made_system_call));
+        self.context.made_system_call |= made_one_before;
         self.heaviest = self.heaviest.max(Some(self.context.weight));
         if let (Some((gate, windows)), Ok(Flow::Return(_))) = (&mut self.gate, &flow) {
             windows.passed |= gate.after.contains(&index);
@@ -87,7 +90,7 @@ impl Host for Port<'_> {
 
     fn now(&mut self) -> u64 {
         self.reached_outside = true;
-        self.clock = self.clock.saturating_add(CLOCK_READ_NANOSECONDS);
+        self.clock = self.clock.saturating_add(CALL_NANOSECONDS);
         self.clock
     }
 

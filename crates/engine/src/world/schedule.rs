@@ -39,6 +39,8 @@ pub(super) struct Pacing {
     /// How many of the adapters' timers have run out since a thread moved or an adapter had news, and whose.
     pub lone_retries: u32,
     pub retriers: BTreeSet<(usize, QpId)>,
+    /// The latest host to start, and since when it has been able to receive.
+    pub receiving_since: Option<(usize, u64)>,
     /// When the last host exited.
     pub closing_since: Option<u64>,
     /// An empty list, kept for its capacity.

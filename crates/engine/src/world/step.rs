@@ -176,8 +176,10 @@ impl World {
 
     fn begin_wait(&mut self, thread: Thread) -> Option<Event> {
         let wait = self.machine(thread.host).waiting(thread.id)?.clone();
-        // A parked thread may hold the lock that this one wants.
-        self.hosts[thread.host].parked.clear();
+        // A parked thread may hold a lock that this one wants, unless this is only the pause after a poll.
+        if !(wait.on == WaitOn::Time && self.pacing.runs_in_slices && self.pacing.pollers.contains(&thread)) {
+            self.hosts[thread.host].unpark();
+        }
         match wait.timeout {
             // No schedule is ruled out by a sleep, so sleeping can never pass for a fix.
             Some(duration) if wait.on == WaitOn::Time && self.rules.is_lesson => {

@@ -57,7 +57,7 @@ fn program(body: &str) -> String {
 /// of `sge`, which is the first 32 bytes of `a`'s buffer. `outside` comes before it.
 fn conversation(qp_type: &str, outside: &str, body: &str) -> String {
     format!(
-        "#include \"rig.h\"\n#include <fcntl.h>\n#include <pthread.h>\n#include <sys/time.h>\nstruct end a, b; {outside}\n\
+        "#include \"rig.h\"\n#include <fcntl.h>\n#include <pthread.h>\n#include <sched.h>\n#include <sys/time.h>\nstruct end a, b; {outside}\n\
          int main(void) {{ rig_open(); pair(&a, &b, IBV_QPT_{qp_type}); struct ibv_wc wc;\n\
          struct ibv_sge sge = sge_at(&a, 0, 32); struct ibv_send_wr wr = request(1, IBV_WR_SEND, &sge);\n{body}\n}}\n"
     )

@@ -52,6 +52,8 @@ fn every_kind_of_polling_loop_sees_its_message() {
         "struct timeval start, now; gettimeofday(&start, 0);
          do gettimeofday(&now, 0); while (!ibv_poll_cq(b.cq, 1, &wc) && now.tv_sec < start.tv_sec + 2);",
         "while (!((volatile char *)b.buf)[31]) {}",
+        "while (!ibv_poll_cq(b.cq, 1, &wc)) usleep(1);",
+        "while (!((volatile char *)b.buf)[31]) qp_state(a.qp);",
     ] {
         assert_prints("", &format!(r#"{LATE_SEND}{polling} printf("%d", b.buf[31]);"#), "1");
     }
@@ -127,6 +129,11 @@ fn a_hang_is_found_and_explained() {
             format!("pthread_t thread; pthread_create(&thread, 0, poller, &wc); {poll}"),
             ["main spins", "poller spins"],
         ),
+        (
+            "post(&a, &wr); while (!ibv_poll_cq(a.cq, 1, &wc)) usleep(100);".into(),
+            ["main spins", "retries for ever"],
+        ),
+        ("while (!ibv_poll_cq(a.cq, 1, &wc)) sched_yield();".into(), ["main spins", "can never end"]),
         (format!("{with_channel} {event}"), ["othing can move", "main waits for a completion event"]),
         (
             format!(
