@@ -105,18 +105,18 @@ need_site_tools() {
     fi
 }
 
-has_verbs_header() { gcc -E -x c - <<<'#include <infiniband/verbs.h>' >/dev/null 2>&1; }
+has_verbs_header() { gcc -E -x c - <<<'#include <rdma/rdma_verbs.h>' >/dev/null 2>&1; }
 
-# The tests compare the interpreter with gcc, and the lab's verbs header with the real library.
+# The tests compare the interpreter with gcc, and the lab's headers with the real libraries.
 need_reference_compiler() {
     need_gcc
     has_verbs_header && return
-    system_install libibverbs "libibverbs-dev libc6-dev" rdma-core
+    system_install libibverbs "libibverbs-dev librdmacm-dev libc6-dev" rdma-core
     if is_cached libibverbs; then
         local prefix=$cache/libibverbs
         export C_INCLUDE_PATH="$prefix/include" LIBRARY_PATH="$prefix/lib" LD_RUN_PATH="$prefix/lib"
     fi
-    has_verbs_header || die "gcc cannot include <infiniband/verbs.h>; the native tests need Linux and libibverbs"
+    has_verbs_header || die "gcc cannot include <rdma/rdma_verbs.h>; the native tests need Linux, libibverbs and librdmacm"
 }
 
 need_node() {

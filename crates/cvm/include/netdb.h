@@ -14,6 +14,7 @@ struct hostent { char *h_name, **h_aliases; int h_addrtype, h_length; char **h_a
 #define AI_NUMERICSERV 0x400
 #define EAI_NONAME (-2)
 #define EAI_AGAIN (-3)
+#define EAI_SERVICE (-8)
 #define EAI_SYSTEM (-11)
 #define NI_MAXHOST 1025
 #define NI_MAXSERV 32

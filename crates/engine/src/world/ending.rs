@@ -43,6 +43,7 @@ impl World {
             && (self.earliest_timers().next().is_none()
                 || self.pacing.lone_retries > MOST_LONE_RETRIES
                     && self.sleepers().next().is_none()
+                    && self.hosts.iter().all(|host| host.stack.alarms().next().is_none())
                     && self.fabric.only_retries_for_ever(&self.pacing.retriers));
         if !self.hosts.last().is_some_and(has_exited) {
             return self.violation = is_stuck.then(|| self.deadlock().into());

@@ -1,25 +1,7 @@
 /* The addresses and ports on each side, with a wildcard listener and with a source address. */
-#define _GNU_SOURCE
-#include "rig_cm.h"
+#include "rig_stages.h"
 
 #define SERVICE 7800
-#define TRY(call) printf("%s: %s\n", #call, ename(call))
-static const char *ip;
-
-static const char *ename(int rc)
-{
-    return rc == -1 ? strerrorname_np(errno) : rc ? "not -1" : "ok";
-}
-
-static const char *text(struct sockaddr *sa)
-{
-    static char s[INET6_ADDRSTRLEN];
-    if (!sa || !sa->sa_family)
-        return sa ? "unset" : "NULL";
-    inet_ntop(sa->sa_family, sa->sa_family == AF_INET ? (void *)&((struct sockaddr_in *)sa)->sin_addr
-                                                      : (void *)&((struct sockaddr_in6 *)sa)->sin6_addr, s, sizeof s);
-    return strcmp(s, ip) ? s : "this host";
-}
 
 static const char *port_kind(int port) { return !port ? "0" : ntohs(port) == SERVICE ? "the service" : "another"; }
 

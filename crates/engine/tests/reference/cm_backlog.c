@@ -1,43 +1,7 @@
 /* A request beyond the backlog is not rejected: it is dropped, and its retry gets in later. */
-#include "rig_cm.h"
+#include "rig_stages.h"
 
 #define SERVICE 7720
-static const char *ip;
-
-/* Takes an event that is only part of the set-up. */
-static struct rdma_cm_id *skip(struct rdma_event_channel *ch, enum rdma_cm_event_type type)
-{
-    struct pollfd p = {.fd = ch->fd, .events = POLLIN};
-    struct rdma_cm_event *ev;
-    MUST(poll(&p, 1, PATIENCE_MS) == 1 && rdma_get_cm_event(ch, &ev) == 0 && ev->event == type);
-    struct rdma_cm_id *id = ev->id;
-    rdma_ack_cm_event(ev);
-    return id;
-}
-
-static void see(const char *who, struct rdma_event_channel *ch, int ms)
-{
-    struct rdma_cm_event *ev = next_event(who, ch, ms);
-    if (ev)
-        rdma_ack_cm_event(ev);
-}
-
-static struct rdma_cm_id *routed(struct rdma_event_channel *ch, const char *to, int port)
-{
-    struct sockaddr_in sin = address(to, port);
-    struct rdma_cm_id *id = new_id(ch);
-    MUST(rdma_resolve_addr(id, NULL, (struct sockaddr *)&sin, 2000) == 0);
-    skip(ch, RDMA_CM_EVENT_ADDR_RESOLVED);
-    MUST(rdma_resolve_route(id, 2000) == 0);
-    skip(ch, RDMA_CM_EVENT_ROUTE_RESOLVED);
-    return id;
-}
-
-static const char *bind_to(struct rdma_cm_id *id, const char *to, int port)
-{
-    struct sockaddr_in sin = address(to, port);
-    return sys_result(rdma_bind_addr(id, (struct sockaddr *)&sin));
-}
 
 int main(int argc, char **argv)
 {

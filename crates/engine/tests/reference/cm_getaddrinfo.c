@@ -1,19 +1,8 @@
 /* What rdma_getaddrinfo returns for numeric addresses. */
+#include "rig_stages.h"
 #include <netdb.h>
-#include "rig_cm.h"
 
 #define SERVICE 7960
-static const char *ip;
-
-static const char *text(struct sockaddr *sa)
-{
-    static char s[INET6_ADDRSTRLEN];
-    if (!sa || !sa->sa_family)
-        return sa ? "unset" : "NULL";
-    inet_ntop(sa->sa_family, sa->sa_family == AF_INET ? (void *)&((struct sockaddr_in *)sa)->sin_addr
-                                                      : (void *)&((struct sockaddr_in6 *)sa)->sin6_addr, s, sizeof s);
-    return strcmp(s, ip) ? s : "this host";
-}
 
 static void end_point(const char *name, struct sockaddr *sa, int len)
 {

@@ -1,54 +1,7 @@
 /* An IPv4 client and a listener on the IPv6 wildcard, by default and with AFONLY off and on. */
-#include "rig_cm.h"
+#include "rig_stages.h"
 
 #define SERVICE 7820
-static const char *ip;
-
-/* Takes an event that is only part of the set-up. */
-static struct rdma_cm_id *skip(struct rdma_event_channel *ch, enum rdma_cm_event_type type)
-{
-    struct pollfd p = {.fd = ch->fd, .events = POLLIN};
-    struct rdma_cm_event *ev;
-    MUST(poll(&p, 1, PATIENCE_MS) == 1 && rdma_get_cm_event(ch, &ev) == 0 && ev->event == type);
-    struct rdma_cm_id *id = ev->id;
-    rdma_ack_cm_event(ev);
-    return id;
-}
-
-static void see(const char *who, struct rdma_event_channel *ch, int ms)
-{
-    struct rdma_cm_event *ev = next_event(who, ch, ms);
-    if (ev)
-        rdma_ack_cm_event(ev);
-}
-
-static struct rdma_cm_id *routed(struct rdma_event_channel *ch, const char *to, int port)
-{
-    struct sockaddr_in sin = address(to, port);
-    struct rdma_cm_id *id = new_id(ch);
-    MUST(rdma_resolve_addr(id, NULL, (struct sockaddr *)&sin, 2000) == 0);
-    skip(ch, RDMA_CM_EVENT_ADDR_RESOLVED);
-    MUST(rdma_resolve_route(id, 2000) == 0);
-    skip(ch, RDMA_CM_EVENT_ROUTE_RESOLVED);
-    return id;
-}
-
-static void drop(struct rdma_cm_id *id)
-{
-    if (id->qp)
-        rdma_destroy_qp(id);
-    MUST(rdma_destroy_id(id) == 0);
-}
-
-static const char *text(struct sockaddr *sa)
-{
-    static char s[INET6_ADDRSTRLEN];
-    if (!sa || !sa->sa_family)
-        return sa ? "unset" : "NULL";
-    inet_ntop(sa->sa_family, sa->sa_family == AF_INET ? (void *)&((struct sockaddr_in *)sa)->sin_addr
-                                                      : (void *)&((struct sockaddr_in6 *)sa)->sin6_addr, s, sizeof s);
-    return strcmp(s, ip) ? s : "this host";
-}
 
 static const char *port_kind(int port) { return !port ? "0" : ntohs(port) == SERVICE ? "the service" : "another"; }
 

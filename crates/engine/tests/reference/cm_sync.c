@@ -1,27 +1,8 @@
 /* Synchronous ids (no channel): errno and id->event after success, refusal, rejection and disconnect. */
-#define _GNU_SOURCE
+#include "rig_stages.h"
 #include <pthread.h>
-#include "rig_cm.h"
 
 #define SERVICE 7940
-#define TRY(call) printf("%s: %s\n", #call, ename(call))
-static const char *ip;
-
-static const char *ename(int rc)
-{
-    return rc == -1 ? strerrorname_np(errno) : rc ? "not -1" : "ok";
-}
-
-/* Takes an event that is only part of the set-up. */
-static struct rdma_cm_id *skip(struct rdma_event_channel *ch, enum rdma_cm_event_type type)
-{
-    struct pollfd p = {.fd = ch->fd, .events = POLLIN};
-    struct rdma_cm_event *ev;
-    MUST(poll(&p, 1, PATIENCE_MS) == 1 && rdma_get_cm_event(ch, &ev) == 0 && ev->event == type);
-    struct rdma_cm_id *id = ev->id;
-    rdma_ack_cm_event(ev);
-    return id;
-}
 
 static struct rdma_event_channel *sch;
 

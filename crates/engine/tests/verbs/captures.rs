@@ -66,7 +66,7 @@ fn exchanges(link: LinkLayer, gid_index: i32) -> Tap {
 }
 
 /// For each frame, the values of `fields`.
-fn dissect(file: &[u8], fields: &[&str]) -> Vec<Vec<String>> {
+pub fn dissect(file: &[u8], fields: &[&str]) -> Vec<Vec<String>> {
     let mut tshark = Command::new("tshark")
         .args("-n -r - -o ip.check_checksum:TRUE -o udp.check_checksum:TRUE -T fields".split(' '))
         .args(fields.iter().flat_map(|field| ["-e", field]))

@@ -1,5 +1,5 @@
-//! The lab's `infiniband/verbs.h` agrees with libibverbs. One program, written from the header's
-//! text, runs in the lab and under gcc. This needs gcc and libibverbs-dev, which `./dev test` installs.
+//! The lab's headers agree with libibverbs and librdmacm. One program, written from their text, runs in
+//! the lab and under gcc. This needs gcc and both libraries, which `./dev test` installs.
 
 use std::fs;
 use std::path::Path;
@@ -7,17 +7,22 @@ use std::process::Command;
 
 use super::{DeviceKind, LinkLayer, output_on};
 
-const HEADER: &str = include_str!("../../include/infiniband/verbs.h");
+const HEADERS: [&str; 3] = [
+    include_str!("../../include/infiniband/verbs.h"),
+    include_str!("../../include/infiniband/sa.h"),
+    include_str!("../../include/rdma/bits/cma.h"),
+];
 
 const PRELUDE: &str = r#"
 #include <stdio.h>
-#include <infiniband/verbs.h>
+#include <rdma/rdma_verbs.h>
 #define CONSTANT(name) printf("%s = %lld\n", #name, (long long)name);
 #define TYPE(type) printf("%s: size %zu, alignment %zu\n", #type, sizeof(type), _Alignof(type));
 #define FIELD(type, field) printf("%s %s: at %zu, size %zu\n", #type, #field, offsetof(type, field), sizeof(((type *)0)->field));
 #define TEXTS(function) for (int i = -1; i < 30; i++) printf("%s(%d) = %s\n", #function, i, function(i));
 int main(void) {
     TEXTS(ibv_wc_status_str) TEXTS(ibv_event_type_str) TEXTS(ibv_port_state_str) TEXTS(ibv_node_type_str)
+    TEXTS(rdma_event_str)
 "#;
 
 /// The paths of the members up to the closing brace, and the name after it. The header has one member a line.
@@ -41,11 +46,16 @@ fn members<'a>(lines: &mut impl Iterator<Item = &'a str>) -> (Vec<String>, &'a s
 
 fn probe() -> String {
     let mut source = PRELUDE.to_owned();
-    let mut lines = HEADER.lines().map(str::trim);
+    let mut lines = HEADERS.iter().flat_map(|header| header.lines()).map(str::trim);
     while let Some(line) = lines.next() {
-        if line.starts_with("IBV_") {
-            source += &format!("CONSTANT({})\n", line.split([' ', ',']).next().unwrap());
-        } else if let Some(c_type) = line.strip_suffix(" {").filter(|&c_type| c_type != "enum") {
+        let constant = line.trim_start_matches("#define ");
+        if ["IBV_", "RDMA_", "RAI_"].iter().any(|prefix| constant.starts_with(prefix))
+            && !line.ends_with("_H")
+        {
+            source += &format!("CONSTANT({})\n", constant.split([' ', ',']).next().unwrap());
+        } else if let Some(c_type) =
+            line.strip_suffix(" {").filter(|&c_type| c_type != "enum" && !c_type.contains("__"))
+        {
             source += &format!("TYPE({c_type})\n");
             if !c_type.starts_with("enum") {
                 source.extend(members(&mut lines).0.iter().map(|path| format!("FIELD({c_type}, {path})\n")));
@@ -59,8 +69,13 @@ fn output_under_gcc(source: &str) -> String {
     let program = Path::new(env!("CARGO_TARGET_TMPDIR")).join(format!("verbs-header-{}", std::process::id()));
     let file = program.with_extension("c");
     fs::write(&file, source).unwrap();
-    let built =
-        Command::new("gcc").arg(&file).arg("-o").arg(&program).arg("-libverbs").output().expect("gcc runs");
+    let built = Command::new("gcc")
+        .arg(&file)
+        .arg("-o")
+        .arg(&program)
+        .args(["-libverbs", "-lrdmacm"])
+        .output()
+        .expect("gcc runs");
     assert!(built.status.success(), "{}", String::from_utf8_lossy(&built.stderr));
     let output = Command::new(&program).output().unwrap();
     fs::remove_file(file).and(fs::remove_file(program)).unwrap();
@@ -76,9 +91,12 @@ fn constants_layouts_and_texts_are_those_of_libibverbs() {
         assert_eq!(our_line, real_line);
     }
     assert_eq!(ours.len(), real.len());
-    for known in
-        ["IBV_WC_RECV = 128", "struct ibv_send_wr wr.ud.remote_qkey: at 52", "struct ibv_wc imm_data: at 24"]
-    {
+    for known in [
+        "IBV_WC_RECV = 128",
+        "struct ibv_send_wr wr.ud.remote_qkey: at 52",
+        "struct ibv_wc imm_data: at 24",
+        "struct rdma_cm_id qp_type: at 408",
+    ] {
         assert!(ours.contains(known), "the probe should cover {known}");
     }
 }

@@ -1,6 +1,7 @@
 //! The verbs as C programs see them.
 
 mod captures;
+mod connections;
 mod hardware;
 mod header;
 mod misuse;
@@ -20,6 +21,7 @@ fn staged(device: DeviceKind, link: LinkLayer, source: &str) -> (Texts, RunOptio
         ("main.c", source),
         ("rig.h", include_str!("../reference/rig.h")),
         ("rig_cm.h", include_str!("../reference/rig_cm.h")),
+        ("rig_stages.h", include_str!("../reference/rig_stages.h")),
     ];
     let mut options = RunOptions::new(["main.c"]);
     (options.device, options.link, options.max_steps) = (device, link, 50_000_000);

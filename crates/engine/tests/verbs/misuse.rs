@@ -197,7 +197,7 @@ fn other_bad_pointers_are_named() {
     for (body, words) in [
         ("ibv_open_device(NULL);", "`device` is NULL"),
         ("ibv_get_device_name((void *)e.buf);", "`device` is not an entry"),
-        ("ibv_free_device_list((void *)e.buf);", "`list` is not what"),
+        ("ibv_free_device_list((void *)e.buf);", "`list` is not a list of devices"),
         (
             "void *l = ibv_get_device_list(NULL); ibv_free_device_list(l); ibv_free_device_list(l);",
             "`list` is a bad",
