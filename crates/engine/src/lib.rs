@@ -3,7 +3,7 @@
 //! - [`run`] compiles programs and runs them to their end.
 //! - [`Lesson`] reads a lesson folder. [`Session`] steps and rewinds a run of it or of any program, [`Check`] tries
 //!   every schedule, and [`RangeMap`] maps an input's range.
-//! - [`verbs`], [`fabric`] and [`cm`] are the models themselves, usable with no C at all. [`wire`] has
+//! - [`verbs`], [`fabric`], [`subnet`] and [`cm`] are the models themselves, usable with no C at all. [`wire`] has
 //!   their packets' bytes.
 //!
 //! The engine knows no browser, file system, clock or particular lesson.
@@ -24,6 +24,7 @@
 
 pub mod cm;
 pub mod fabric;
+pub mod subnet;
 pub mod verbs;
 pub mod view;
 pub mod wire;

@@ -5,15 +5,7 @@ use std::rc::Rc;
 use super::Problem;
 use super::turn::Turn;
 use crate::verbs::{QpState, QpType};
-use crate::wire::{Body, Packet, Route};
-
-const FULL_MEMBER: u16 = 0x8000;
-
-/// Both must name the same partition, and two limited members never talk.
-pub(crate) fn pkeys_match(one: u16, other: u16) -> bool {
-    let partition = one & !FULL_MEMBER;
-    partition != 0 && partition == other & !FULL_MEMBER && (one | other) & FULL_MEMBER != 0
-}
+use crate::wire::{Body, Packet, Route, pkeys_match};
 
 impl Turn<'_> {
     pub(super) fn admit(&mut self, packet: &Packet) -> Result<(), Problem> {

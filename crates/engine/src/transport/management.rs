@@ -3,12 +3,11 @@
 
 use std::rc::Rc;
 
-use super::admission::pkeys_match;
 use super::{Parcel, Problem, Tag};
 use crate::aside::{Aside, Origin};
 use crate::verbs::{Adapter, AddressVector, DatagramSource, QpId};
 use crate::wire::mad::{GENERAL_QKEY, Mad};
-use crate::wire::{self, Body, Packet, Route, Service};
+use crate::wire::{self, Body, Packet, Route, Service, pkeys_match};
 
 pub(crate) const GENERAL_SERVICES: QpId = QpId(1);
 

@@ -19,7 +19,6 @@ use std::rc::Rc;
 
 pub use dma::Dma;
 
-pub(crate) use admission::pkeys_match;
 pub(crate) use dma::Bus;
 pub(crate) use management::{Incoming, MadPath};
 pub(crate) use problem::Problem;

@@ -5,9 +5,8 @@ use std::net::Ipv4Addr;
 
 use super::refusal::within;
 use super::{AddressVector, Gid, Limits, LinkLayer, QpId, Refusal};
-use crate::wire::{Grh, Route};
+use crate::wire::{DEFAULT_PKEY, Grh, Route};
 
-const DEFAULT_PKEY: u16 = 0xffff;
 const ROCE_GID_TABLE_LENGTH: u16 = 255;
 
 /// The largest payload of one packet. The numbers are those of `enum ibv_mtu`.

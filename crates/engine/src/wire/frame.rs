@@ -47,7 +47,7 @@ impl Packet {
 
     fn write(&self, labels: bool) -> Frame {
         let mut writer = Writer { labels, ..Writer::default() };
-        network::write_headers(&mut writer, &self.route, transport::length(self));
+        network::write_headers(&mut writer, self, transport::length(self));
         transport::write(&mut writer, self);
         network::write_crcs(&mut writer, &self.route);
         writer.frame

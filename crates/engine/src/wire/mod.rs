@@ -8,6 +8,7 @@ mod frame;
 pub(crate) mod mad;
 mod network;
 mod packet;
+mod pkey;
 mod route;
 mod transport;
 
@@ -18,6 +19,7 @@ pub use route::{Gid, Grh, LinkLayer, Route};
 
 pub(crate) use network::{GRH_BYTES, grh_area, read_grh_area};
 pub(crate) use packet::rnr_nanoseconds;
+pub(crate) use pkey::{DEFAULT_PKEY, FULL_MEMBER, pkeys_match};
 
 /// PSNs, MSNs and QP numbers have 24 bits.
 pub(crate) const BITS_24: u32 = 0xff_ffff;

@@ -11,6 +11,7 @@ pub(crate) const GRH_BYTES: usize = 40;
 pub(super) const IPV4_BYTES: usize = 20;
 pub(super) const UDP_BYTES: usize = 8;
 
+const MANAGEMENT_LANE: u8 = 15;
 pub(super) const NEXT_IS_GRH: u8 = 3;
 const NEXT_IS_BTH: u8 = 2;
 pub(super) const ETHERTYPE_IPV4: u16 = 0x0800;
@@ -21,14 +22,14 @@ const PROTOCOL_UDP: u8 = 17;
 const ROCE_V2_PORT: u16 = 4791;
 
 /// `length` is that of the transport's part.
-pub(super) fn write_headers(writer: &mut Writer, route: &Route, length: usize) {
-    match *route {
+pub(super) fn write_headers(writer: &mut Writer, packet: &Packet, length: usize) {
+    match packet.route {
         Route::InfiniBand { source, destination, service_level, global } => {
             let words = (LRH_BYTES + global.map_or(0, |_| GRH_BYTES) + length) / 4;
             let (next, name) = if global.is_some() { (NEXT_IS_GRH, "GRH") } else { (NEXT_IS_BTH, "BTH") };
             writer
                 .layer("LRH", "Local route header")
-                .decimal("Virtual lane", 4, 0u8)
+                .decimal("Virtual lane", 4, if packet.is_smp() { MANAGEMENT_LANE } else { 0 })
                 .decimal("Version", 4, 0u8)
                 .decimal("Service level", 4, service_level)
                 .reserved(2)
@@ -142,7 +143,7 @@ fn amend_udp_checksum(writer: &mut Writer) {
 pub(crate) fn grh_area(packet: &Packet) -> Option<[u8; GRH_BYTES]> {
     let grh = packet.route.global()?;
     let mut writer = Writer::default();
-    write_headers(&mut writer, &packet.route, transport::length(packet));
+    write_headers(&mut writer, packet, transport::length(packet));
     let (start, length) = match packet.route {
         Route::InfiniBand { .. } => (LRH_BYTES, GRH_BYTES),
         Route::RoceV2 { .. } if ipv4_addresses(grh).is_some() => (ETHERNET_BYTES, IPV4_BYTES),

@@ -213,6 +213,11 @@ impl Packet {
         self.service as u8 | operation
     }
 
+    /// Whether it goes from QP0 to QP0.
+    pub(crate) fn is_smp(&self) -> bool {
+        self.destination_qp == 0 && matches!(self.body, Body::Datagram { source_qp: 0, .. })
+    }
+
     /// Its operation in a few words, such as "SEND First" or "RNR NAK".
     pub fn name(&self) -> String {
         let immediate = if self.body.immediate().is_some() { " + Imm" } else { "" };

@@ -1,6 +1,8 @@
 //! Management datagrams: 256 bytes, on QP0 or QP1.
 
 pub(crate) mod cm;
+pub(crate) mod sa;
+pub(crate) mod smp;
 
 use std::fmt;
 
@@ -12,7 +14,17 @@ pub(crate) const MAD_BYTES: usize = 256;
 pub(crate) const GENERAL_QKEY: u32 = 0x8001_0000;
 
 pub(crate) const CLASS_CM: u8 = 0x07;
+pub(crate) const METHOD_GET: u8 = 0x01;
+pub(crate) const METHOD_SET: u8 = 0x02;
 pub(crate) const METHOD_SEND: u8 = 0x03;
+pub(crate) const METHOD_TRAP: u8 = 0x05;
+pub(crate) const METHOD_TRAP_REPRESS: u8 = 0x07;
+pub(crate) const METHOD_GET_RESPONSE: u8 = 0x81;
+
+// Statuses that every class has: for its version, for a method or attribute, and for a value.
+pub(crate) const BAD_VERSION: u16 = 0x0004;
+pub(crate) const UNSUPPORTED: u16 = 0x000c;
+pub(crate) const BAD_FIELD: u16 = 0x001c;
 
 /// Where a value lies in a MAD, counted in bits.
 #[derive(Clone, Copy, Debug)]
@@ -131,19 +143,54 @@ impl Mad {
         self.get(header::ATTRIBUTE) as u16
     }
 
-    /// What follows the common header.
-    fn layouts(&self) -> Vec<&'static Layout> {
+    pub fn method(&self) -> u8 {
+        self.get(header::METHOD) as u8
+    }
+
+    pub fn modifier(&self) -> u32 {
+        self.get(header::MODIFIER) as u32
+    }
+
+    pub fn is_response(&self) -> bool {
+        self.method() & 0x80 != 0 || self.method() == METHOD_TRAP_REPRESS
+    }
+
+    fn attribute_layout(&self) -> Option<&'static Layout> {
         match self.class() {
-            CLASS_CM => cm::layout(self.attribute()).into_iter().collect(),
-            _ => Vec::new(),
+            CLASS_CM => cm::layout(self.attribute()),
+            sa::CLASS => sa::layout(self.attribute()),
+            class => smp::layout(self.attribute()).filter(|_| smp::is_class(class)),
         }
     }
 
-    /// "CM REQ"
+    /// Its parts, in order.
+    fn layouts(&self) -> Vec<&'static Layout> {
+        let (before, after): (&[_], _) = match self.class() {
+            smp::CLASS_DIRECTED => {
+                (&[&smp::DIRECTED_HEADER, &smp::DIRECTED_ENDS], Some(&smp::DIRECTED_PATHS))
+            }
+            smp::CLASS_LID_ROUTED => (&[&header::LAYOUT, &smp::lid_routed::LAYOUT], None),
+            sa::CLASS => (&[&header::LAYOUT, &sa::query::LAYOUT], None),
+            _ => (&[&header::LAYOUT], None),
+        };
+        before.iter().copied().chain(self.attribute_layout()).chain(after).collect()
+    }
+
+    /// "CM REQ", "SubnGet(NodeInfo)"
     pub fn name(&self) -> String {
-        match (self.class(), self.layouts().last()) {
+        let method = match self.method() {
+            METHOD_GET => "Get",
+            METHOD_SET => "Set",
+            METHOD_GET_RESPONSE => "GetResp",
+            METHOD_TRAP => "Trap",
+            METHOD_TRAP_REPRESS => "TrapRepress",
+            _ => "",
+        };
+        match (self.class(), self.attribute_layout()) {
             (CLASS_CM, Some(layout)) => format!("CM {}", layout.name),
-            (class, _) => format!("MAD of class {class:#x}"),
+            (sa::CLASS, Some(layout)) => format!("SubnAdm{method}({})", layout.name),
+            (_, Some(layout)) => format!("Subn{method}({})", layout.name),
+            (class, None) => format!("MAD of class {class:#x}"),
         }
     }
 
@@ -153,11 +200,13 @@ impl Mad {
             9..=64 => format!("{:#x}", self.get(field)),
             _ => match self.bytes(field).try_into() {
                 Ok(gid) => super::Gid(gid).to_string(),
-                Err(_) => crate::words::plural(field.width as u64 / 8, "byte"),
+                Err(_) => self
+                    .block_text(field)
+                    .unwrap_or_else(|| crate::words::plural(field.width as u64 / 8, "byte")),
             },
         };
         let start = writer.unlabelled(&*self.0);
-        for layout in [&header::LAYOUT].into_iter().chain(self.layouts()) {
+        for layout in self.layouts() {
             let fields = layout.fields.iter().map(|&field| (field.name, span(field), text(field)));
             writer.overlay(layout.name, layout.title, start, fields);
         }
