@@ -14,7 +14,9 @@ macro_rules! numbers {
 }
 
 numbers! {
+    EPERM = 1,
     ENOENT = 2,
+    EIO = 5,
     EBADF = 9,
     EAGAIN = 11,
     ENOMEM = 12,
@@ -22,6 +24,7 @@ numbers! {
     EBUSY = 16,
     ENODEV = 19,
     EINVAL = 22,
+    EMFILE = 24,
     ENOSYS = 38,
     ENODATA = 61,
     EADDRINUSE = 98,

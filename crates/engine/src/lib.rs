@@ -37,6 +37,7 @@ mod event;
 mod explain;
 mod fingerprint;
 mod lesson;
+mod mad;
 mod os;
 mod program;
 mod run;

@@ -6,6 +6,7 @@ use cvm::{Diagnostic, FileId, Files, Machine, Options, Program};
 
 use crate::fabric::{Fabric, Topology};
 use crate::lesson::StartError;
+use crate::subnet::{Partitions, Subnet};
 use crate::verbs::{DeviceKind, LinkLayer};
 use crate::world::{self, Host, HostRules, Rules, World};
 
@@ -33,7 +34,7 @@ impl HostOptions {
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct RunOptions {
-    /// They share one switch. Each starts once the one before it has blocked.
+    /// Each starts once the one before it has blocked.
     pub hosts: Vec<HostOptions>,
     pub include_dirs: Vec<String>,
     /// `NAME` or `NAME=VALUE`.
@@ -42,6 +43,11 @@ pub struct RunOptions {
     pub stepped_over: Vec<String>,
     pub device: DeviceKind,
     pub link: LinkLayer,
+    /// The name of a topology file, on whose adapters the hosts run. Without one they share one switch.
+    pub topology: Option<String>,
+    /// The name of a file with OpenSM's rules for partitions.
+    pub partitions: Option<String>,
+    pub allow_both_pkeys: bool,
     /// [`run`](crate::run) stops after this many statements.
     pub max_steps: u64,
 }
@@ -60,6 +66,9 @@ impl RunOptions {
             stepped_over: Vec::new(),
             device: DeviceKind::default(),
             link: LinkLayer::default(),
+            topology: None,
+            partitions: None,
+            allow_both_pkeys: false,
             max_steps: 1_000_000_000,
         }
     }
@@ -72,6 +81,7 @@ impl RunOptions {
     ) -> Result<(World, Vec<Diagnostic>), StartError> {
         self.check_hosts()?;
         let (mut hosts, mut warnings) = (Vec::new(), Vec::new());
+        let fabric = self.fabric(files, &mut warnings)?;
         let mut programs: Vec<(&[String], Rc<Program>)> = Vec::new();
         for host in &self.hosts {
             let program = match programs.iter().find(|(units, _)| *units == host.units) {
@@ -94,9 +104,41 @@ impl RunOptions {
             };
             hosts.push(self.start(host, program)?);
         }
-        let fabric =
-            Fabric::new(Topology::star(self.hosts.iter().map(|host| &host.name)), self.device, self.link);
         Ok((World::new(hosts, fabric, Rules::FREE), warnings))
+    }
+
+    fn fabric(&self, files: &dyn Files, warnings: &mut Vec<Diagnostic>) -> Result<Fabric, StartError> {
+        if self.link != LinkLayer::InfiniBand && (self.topology.is_some() || self.partitions.is_some()) {
+            return Err(format!(
+                "topology and partitions files are for InfiniBand, and the link is {}",
+                self.link
+            )
+            .into());
+        }
+        let text = |name: &str| {
+            let text = files.read(name).and_then(|text| text.ok_or_else(|| "there is no such file".into()));
+            text.map_err(|why| format!("{name}: {why}"))
+        };
+        let refused = |error| StartError::Compile(vec![error]);
+        let (partitions, remarks) = match &self.partitions {
+            Some(name) => Partitions::read(name, &text(name)?, self.allow_both_pkeys).map_err(refused)?,
+            None => Default::default(),
+        };
+        warnings.extend(remarks);
+        let names: Vec<&str> = self.hosts.iter().map(|host| host.name.as_str()).collect();
+        let fabric = match &self.topology {
+            Some(name) => {
+                let (subnet, remarks) = Subnet::read(name, &text(name)?).map_err(refused)?;
+                warnings.extend(remarks);
+                Fabric::in_subnet(&names, subnet, partitions, self.device)
+                    .map_err(|why| format!("{name}: {why}"))?
+            }
+            None => Fabric::partitioned(Topology::star(names), partitions, self.device, self.link),
+        };
+        if let Some((subnet, manager)) = fabric.subnet() {
+            warnings.extend(subnet.unreached(manager).into_iter().chain(manager.warnings().iter().cloned()));
+        }
+        Ok(fabric)
     }
 
     fn check_hosts(&self) -> Result<(), String> {

@@ -132,6 +132,7 @@ impl Context<'_> {
 
     /// What the kernel does for a process that has exited.
     pub fn clean_up(&mut self) {
+        self.agents_mut().close_all();
         for handle in self.stack.identifiers.ids.keys().copied().collect::<Vec<_>>() {
             self.destroy_identifier(handle, Origin::default());
         }

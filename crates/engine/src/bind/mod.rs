@@ -6,6 +6,7 @@ mod descriptors;
 mod lab;
 mod resolution;
 mod services;
+mod umad;
 pub(crate) mod verbs;
 
 use std::collections::BTreeMap;
@@ -22,6 +23,7 @@ use crate::aside::{Aside, Origin, Site};
 use crate::cm::{Connections, Identifiers};
 use crate::event::{Event, Sink};
 use crate::fabric::Fabric;
+use crate::mad::Agents;
 use crate::os::{Awaited, Descriptors, Source};
 use crate::verbs::Adapter;
 use crate::violation::ViolationKind;
@@ -40,7 +42,11 @@ impl Native {
 }
 
 static NATIVES: LazyLock<Vec<&Native>> = LazyLock::new(|| {
-    [lab::NATIVES, verbs::NATIVES, descriptors::NATIVES].into_iter().chain(al::TABLES).flatten().collect()
+    [lab::NATIVES, verbs::NATIVES, descriptors::NATIVES, umad::NATIVES]
+        .into_iter()
+        .chain(al::TABLES)
+        .flatten()
+        .collect()
 });
 
 pub(crate) const HEADERS: &[Header] = &[
@@ -48,6 +54,7 @@ pub(crate) const HEADERS: &[Header] = &[
     Header { name: "infiniband/sa.h", text: include_str!("../../include/infiniband/sa.h") },
     Header { name: "rdma/bits/cma.h", text: include_str!("../../include/rdma/bits/cma.h") },
     Header { name: "rdma/rdma_verbs.h", text: include_str!("../../include/rdma/rdma_verbs.h") },
+    Header { name: "infiniband/umad.h", text: include_str!("../../include/infiniband/umad.h") },
     Header { name: "rdma/rdma_cma.h", text: include_str!("../../include/rdma/rdma_cma.h") },
     Header { name: "iba/ib_al.h", text: include_str!("../../include/iba/ib_al.h") },
     Header { name: "lab/driver.h", text: include_str!("../../include/lab/driver.h") },
@@ -76,6 +83,7 @@ pub(crate) struct Stack {
     pub awaited: BTreeMap<ThreadId, Awaited>,
     pub connections: Rc<Connections<connections::Client>>,
     pub identifiers: Rc<Identifiers>,
+    pub agents: Rc<Agents>,
     pub access_layer: Rc<AccessLayer>,
     pub harness: Harness,
 }
@@ -95,6 +103,7 @@ impl Stack {
         self.descriptors.get(number).is_some_and(|descriptor| match descriptor.source {
             Source::Commands(_) => false,
             Source::Events(source) => adapter.has_event(source),
+            Source::Mads => self.agents.queue(number).is_some_and(|queue| !queue.is_empty()),
             Source::CmEvents => {
                 self.identifiers.channels.get(&number).is_some_and(|events| !events.is_empty())
             }

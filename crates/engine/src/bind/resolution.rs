@@ -8,7 +8,8 @@ use crate::cm::{CmEvent, EventKind, Handle, Path, Phase, Refused, is_any};
 use crate::errno::{EINVAL, ENETUNREACH, ENODEV, ETIMEDOUT};
 use crate::event::Event;
 use crate::fabric::Fabric;
-use crate::transport::{MadPath, pkeys_match};
+use crate::transport::MadPath;
+use crate::wire::pkeys_match;
 use crate::verbs::{AddressVector, Gid, GidType, GlobalRoute, LinkLayer};
 
 /// One more than the lifetime of a packet, which OpenSM gives as 18 and Linux takes as 16 on RoCE.

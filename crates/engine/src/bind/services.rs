@@ -4,6 +4,7 @@ use std::rc::Rc;
 
 use super::{Context, Stack};
 use crate::cm::{ConnectionId, Handle};
+use crate::mad::RequestId;
 use crate::transport::Incoming;
 use crate::wire::mad::CLASS_CM;
 
@@ -12,6 +13,7 @@ use crate::wire::mad::CLASS_CM;
 pub(crate) enum Alarm {
     Connection(ConnectionId),
     Resolution(Handle),
+    Request(RequestId),
 }
 
 impl std::fmt::Display for Alarm {
@@ -19,6 +21,7 @@ impl std::fmt::Display for Alarm {
         match self {
             Alarm::Connection(id) => id.fmt(f),
             Alarm::Resolution(id) => id.fmt(f),
+            Alarm::Request(id) => id.fmt(f),
         }
     }
 }
@@ -27,7 +30,9 @@ impl Stack {
     /// Every running timer, with the nanoseconds that it has left.
     pub fn alarms(&self) -> impl Iterator<Item = (u64, Alarm)> {
         let of_connections = self.connections.timers.iter().map(|(left, id)| (left, Alarm::Connection(id)));
-        of_connections.chain(self.identifiers.timers.iter().map(|(left, id)| (left, Alarm::Resolution(id))))
+        of_connections
+            .chain(self.identifiers.timers.iter().map(|(left, id)| (left, Alarm::Resolution(id))))
+            .chain(self.agents.timers.iter().map(|(left, id)| (left, Alarm::Request(id))))
     }
 
     pub fn elapse(&mut self, nanoseconds: u64) {
@@ -37,6 +42,9 @@ impl Stack {
         if !self.identifiers.timers.is_empty() {
             Rc::make_mut(&mut self.identifiers).timers.elapse(nanoseconds);
         }
+        if !self.agents.timers.is_empty() {
+            Rc::make_mut(&mut self.agents).timers.elapse(nanoseconds);
+        }
     }
 }
 
@@ -44,6 +52,8 @@ impl Context<'_> {
     pub fn take_mad(&mut self, incoming: Incoming) {
         if incoming.mad.class() == CLASS_CM {
             self.take_cm_message(&incoming);
+        } else {
+            self.take_for_agents(incoming);
         }
     }
 
@@ -51,6 +61,7 @@ impl Context<'_> {
         match alarm {
             Alarm::Connection(id) => self.connection_timed_out(id),
             Alarm::Resolution(id) => self.resolution_timed_out(id),
+            Alarm::Request(id) => self.request_timed_out(id),
         }
     }
 }

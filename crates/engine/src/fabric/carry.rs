@@ -11,7 +11,7 @@ use crate::words::listed;
 /// The most ports that an explanation lists.
 const PORTS_NAMED: usize = 4;
 
-type Log<'a> = &'a mut dyn FnMut(Traffic);
+pub(super) type Log<'a> = &'a mut dyn FnMut(Traffic);
 
 impl Fabric {
     /// Makes a move whose time has come.
@@ -49,11 +49,11 @@ impl Fabric {
         }
     }
 
-    fn launch(&mut self, from: usize, parcel: Option<Parcel>, log: Log) {
+    pub(super) fn launch(&mut self, from: usize, parcel: Option<Parcel>, log: Log) {
         let Some(parcel) = parcel else { return };
         self.packets_sent += 1;
         let flight = Flight { id: self.packets_sent, from, parcel: Rc::new(parcel), delay: 0 };
-        log(Traffic::Sent { flight: flight.clone(), to: self.destination(&flight.parcel.packet) });
+        log(Traffic::Sent { flight: flight.clone(), to: self.addressee(&flight) });
         self.flights.push_back(flight);
     }
 
@@ -62,6 +62,9 @@ impl Fabric {
     }
 
     fn deliver(&mut self, flight: Flight, memory: &mut dyn Dma, log: Log) {
+        if let Some((mad, trip)) = self.smp_trip(&flight) {
+            return self.deliver_smp(flight, mad, trip, log);
+        }
         let to = match self.reach(&flight) {
             Ok(to) => to,
             Err(problem) => return self.lose(flight, problem, log),
@@ -69,12 +72,15 @@ impl Fabric {
         let reception = self.adapter_mut(to).receive(&flight.parcel, &mut Bus { dma: memory, host: to });
         let problem = reception.problem.map(Rc::new);
         problem.iter().for_each(|problem| self.note_loss(&flight, problem));
+        if let Some(Problem::PKey { .. } | Problem::PKeyTable { .. }) = problem.as_deref() {
+            self.raise_trap(to, &flight.parcel.packet, flight.parcel.sender.0);
+        }
         log(Traffic::Arrived { flight, to, problem });
         self.report(to, log);
         self.launch(to, reception.reply, log);
     }
 
-    fn lose(&mut self, flight: Flight, problem: Problem, log: Log) {
+    pub(super) fn lose(&mut self, flight: Flight, problem: Problem, log: Log) {
         let problem = Rc::new(problem);
         self.note_loss(&flight, &problem);
         log(Traffic::Lost { flight, problem });
@@ -83,6 +89,14 @@ impl Fabric {
     fn note_loss(&mut self, flight: &Flight, problem: &Rc<Problem>) {
         let (host, qp) = flight.parcel.tag.0.requester;
         self.adapter_mut(host).note_loss(qp, &flight.parcel.packet, problem);
+    }
+
+    /// The node that a packet is bound for. Only an SMP can be for one that is not a host.
+    fn addressee(&self, flight: &Flight) -> Option<usize> {
+        match self.smp_trip(flight) {
+            Some((_, trip)) => trip.end.ok().map(|end| end.node),
+            None => self.destination(&flight.parcel.packet),
+        }
     }
 
     pub(crate) fn destination(&self, packet: &Packet) -> Option<usize> {
@@ -94,7 +108,8 @@ impl Fabric {
         let packet = &flight.parcel.packet;
         let no_such_port =
             || Problem::NoSuchPort { address: packet.route.destination_text(), ports: self.ports_text() };
-        let to = self.destination(packet).ok_or_else(no_such_port)?;
+        let to =
+            self.destination(packet).ok_or_else(|| self.unattended(packet).unwrap_or_else(no_such_port))?;
         let name = |host: usize| self.topology.names()[host].clone();
         let no_way = || Problem::NoWay { from: name(flight.from), to: name(to) };
         let path = self.path(flight.from, Some(to)).ok_or_else(no_way)?;
@@ -108,6 +123,9 @@ impl Fabric {
     /// The way round any cut link, or else the way that is cut. With no destination, only as far as a switch.
     pub(crate) fn path(&self, from: usize, to: Option<usize>) -> Option<Vec<LinkId>> {
         let Some(to) = to else { return Some(vec![self.topology.link_of(from)?]) };
+        if let Some((subnet, _)) = self.subnet().filter(|_| from != to) {
+            return self.routed_path(subnet, from, to);
+        }
         self.topology
             .path(from, to, |link| self.is_up(link))
             .or_else(|| self.topology.path(from, to, |_| true))
@@ -162,10 +180,7 @@ impl Fabric {
                 self.flights.iter().position(|flight| flight.id == id).map(|index| {
                     self.packets_sent += 1;
                     let flight = Flight { id: self.packets_sent, ..self.flights[index].clone() };
-                    log(Traffic::Copied {
-                        flight: flight.clone(),
-                        to: self.destination(&flight.parcel.packet),
-                    });
+                    log(Traffic::Copied { flight: flight.clone(), to: self.addressee(&flight) });
                     self.flights.insert(index + 1, flight);
                 })
             }
@@ -180,10 +195,13 @@ impl Fabric {
         let has_changed = if is_up { self.cut.remove(&link) } else { self.cut.insert(link) };
         has_changed.then(|| {
             log(Traffic::Link { link, is_up });
-            for host in ends.into_iter().filter(|&node| node < self.adapters.len()).collect::<Vec<_>>() {
+            let is_own =
+                |&node: &usize| node < self.adapters.len() && self.topology.link_of(node) == Some(link);
+            for host in ends.into_iter().filter(is_own).collect::<Vec<_>>() {
                 self.adapter_mut(host).set_link(is_up);
                 self.report(host, log);
             }
+            self.reroute(link, is_up);
         })
     }
 }

@@ -37,7 +37,9 @@
 //! # Ok::<(), Refusal>(())
 //! ```
 
+mod cabling;
 mod carry;
+mod management;
 mod topology;
 
 use std::collections::{BTreeSet, VecDeque};
@@ -48,6 +50,7 @@ pub use topology::{LinkId, NodeId, Topology};
 
 pub use crate::transport::{Dma, Role};
 
+use crate::subnet::Partitions;
 use crate::transport::{Activity, Parcel, Problem};
 use crate::verbs::{Adapter, DeviceKind, LinkLayer, Qp, QpId};
 use crate::wire::Packet;
@@ -141,6 +144,8 @@ pub(crate) enum Traffic {
 pub struct Fabric {
     topology: Rc<Topology>,
     adapters: Vec<Rc<Adapter>>,
+    /// On InfiniBand, the subnet and its manager.
+    managed: Option<Rc<management::Managed>>,
     cut: BTreeSet<LinkId>,
     flights: VecDeque<Flight>,
     packets_sent: u64,
@@ -150,6 +155,7 @@ impl Hash for Fabric {
     /// The topology is the same throughout a search, and packets' numbers only ever grow.
     fn hash<H: Hasher>(&self, state: &mut H) {
         (&self.adapters, &self.cut, self.flights.len()).hash(state);
+        self.managed.as_ref().map(|managed| managed.fingerprint).hash(state);
         self.flights.iter().for_each(|flight| (flight.from, &flight.parcel, flight.delay).hash(state));
     }
 }
@@ -159,10 +165,28 @@ impl Fabric {
     pub const MOST_HOSTS: usize = 254;
 
     /// Gives each host an adapter. The first has LID 1, or on RoCE the address 192.0.2.1, and so on.
+    /// On InfiniBand, a subnet manager on the first host has brought up all that it can reach.
     ///
     /// # Panics
     /// If the topology has more than [`Fabric::MOST_HOSTS`] hosts.
     pub fn new(topology: Topology, device: DeviceKind, link: LinkLayer) -> Fabric {
+        Fabric::partitioned(topology, Partitions::default(), device, link)
+    }
+
+    pub(crate) fn partitioned(
+        topology: Topology,
+        partitions: Partitions,
+        device: DeviceKind,
+        link: LinkLayer,
+    ) -> Fabric {
+        let mut fabric = Fabric::unmanaged(topology, device, link);
+        if link == LinkLayer::InfiniBand && !fabric.adapters.is_empty() {
+            fabric.manage(fabric.own_subnet(device), partitions);
+        }
+        fabric
+    }
+
+    fn unmanaged(topology: Topology, device: DeviceKind, link: LinkLayer) -> Fabric {
         assert!(topology.hosts() <= Self::MOST_HOSTS, "a fabric has at most {} hosts", Self::MOST_HOSTS);
         let adapter = |host: usize| {
             let mut adapter = Adapter::of_host(device, link, host as u8 + 1);
@@ -173,6 +197,7 @@ impl Fabric {
         Fabric {
             topology: Rc::new(topology),
             adapters,
+            managed: None,
             cut: BTreeSet::new(),
             flights: VecDeque::new(),
             packets_sent: 0,

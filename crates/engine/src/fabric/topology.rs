@@ -2,6 +2,8 @@
 
 use std::collections::VecDeque;
 
+use crate::subnet::{Node, Subnet};
+
 /// A host or a switch. The hosts come first, so a host's number is also its node's.
 pub type NodeId = usize;
 pub type LinkId = usize;
@@ -11,6 +13,8 @@ pub type LinkId = usize;
 pub struct Topology {
     names: Vec<String>,
     hosts: usize,
+    /// They follow the hosts. Any nodes after them are adapters on which nothing runs.
+    switches: usize,
     links: Vec<[NodeId; 2]>,
 }
 
@@ -18,7 +22,7 @@ impl Topology {
     /// Hosts with no links yet.
     pub fn new(hosts: impl IntoIterator<Item = impl Into<String>>) -> Topology {
         let names: Vec<String> = hosts.into_iter().map(Into::into).collect();
-        Topology { hosts: names.len(), names, links: Vec::new() }
+        Topology { hosts: names.len(), switches: 0, names, links: Vec::new() }
     }
 
     /// Every host on one switch.
@@ -29,14 +33,26 @@ impl Topology {
         topology
     }
 
+    /// The first nodes of `subnet` are the hosts, and its switches come next.
+    pub(super) fn of_subnet(hosts: &[&str], subnet: &Subnet) -> Topology {
+        let mut topology = Topology::new(hosts.iter().copied());
+        topology.names.extend(subnet.nodes[hosts.len()..].iter().map(|node| node.description.clone()));
+        topology.switches = subnet.nodes.iter().filter(|node| node.is_switch()).count();
+        topology.links = subnet.cables.iter().map(|ends| ends.map(|end| end.node)).collect();
+        topology
+    }
+
     pub fn add_switch(&mut self, name: impl Into<String>) -> NodeId {
+        self.switches += 1;
         self.names.push(name.into());
         self.names.len() - 1
     }
 
-    /// `None` if the two are the same, either is not a node, or either is a host that has its link.
+    /// `None` if the two are the same, either is not a node, or either has no port left.
     pub fn connect(&mut self, one: NodeId, other: NodeId) -> Option<LinkId> {
-        let is_free = |node| node < self.names.len() && !(self.is_host(node) && self.link_of(node).is_some());
+        let ports = |node| if self.is_host(node) { 1 } else { Node::MOST_PORTS.into() };
+        let used = |node| self.links.iter().filter(|ends| ends.contains(&node)).count();
+        let is_free = |node| node < self.names.len() && used(node) < ports(node);
         (one != other && is_free(one) && is_free(other)).then(|| {
             self.links.push([one, other]);
             self.links.len() - 1
@@ -57,6 +73,10 @@ impl Topology {
 
     pub(crate) fn is_host(&self, node: NodeId) -> bool {
         node < self.hosts
+    }
+
+    pub(crate) fn is_switch(&self, node: NodeId) -> bool {
+        (self.hosts..self.hosts + self.switches).contains(&node)
     }
 
     pub(crate) fn link_of(&self, host: NodeId) -> Option<LinkId> {

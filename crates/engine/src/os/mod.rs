@@ -16,6 +16,8 @@ pub(crate) enum Source {
     Events(Object),
     /// An rdma_cm event channel.
     CmEvents,
+    /// A port that libibumad has opened.
+    Mads,
 }
 
 #[derive(Clone, Copy, Debug, Hash)]
@@ -51,7 +53,7 @@ impl Descriptors {
         self.0.retain(|_, descriptor| match descriptor.source {
             Source::Commands(context) => object != context.into(),
             Source::Events(source) => object != source,
-            Source::CmEvents => true,
+            Source::CmEvents | Source::Mads => true,
         });
     }
 

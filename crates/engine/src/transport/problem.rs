@@ -12,6 +12,7 @@ pub(crate) enum Problem {
     // On the way.
     Dropped,
     LinkDown(String),
+    Undeliverable(String),
     NoWay { from: String, to: String },
     NoSuchPort { address: String, ports: String },
     OverLinkMtu { length: u32, mtu: u32 },
@@ -68,6 +69,7 @@ impl Problem {
         match self {
             Problem::Dropped => "dropped",
             Problem::LinkDown(_) | Problem::NoWay { .. } => "link down",
+            Problem::Undeliverable(_) => "no route",
             Problem::NoSuchPort { .. } | Problem::OtherGid(_) => "no such port",
             Problem::OverLinkMtu { .. } | Problem::PacketSize { .. } => "wrong size",
             Problem::NoSuchQp(_) => "no such QP",
@@ -87,6 +89,7 @@ impl fmt::Display for Problem {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Problem::Dropped => write!(f, "the network dropped it"),
+            Problem::Undeliverable(why) => f.write_str(why),
             Problem::LinkDown(link) => write!(f, "the link {link} is cut"),
             Problem::NoWay { from, to } => write!(f, "no cable leads from {from} to {to}"),
             Problem::NoSuchPort { address, ports } => write!(f, "no port has {address}; {ports}"),

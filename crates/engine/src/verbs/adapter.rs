@@ -22,7 +22,7 @@ pub(super) const MAX_DESCRIPTORS: u32 = 512;
 #[derive(Clone, Debug, Hash)]
 pub struct Adapter {
     kind: DeviceKind,
-    guid: u64,
+    pub(crate) guid: u64,
     pub(crate) port: Rc<Port>,
     pub(crate) contexts: Table<ContextId, Context>,
     pub(crate) pds: Table<PdId, Pd>,

@@ -4,7 +4,7 @@ use cvm::Location;
 
 use super::Cluster;
 use super::journal::{Happening, Story};
-use crate::fabric::{LinkId, NodeId, PacketId, Traffic};
+use crate::fabric::{Flight, LinkId, NodeId, PacketId, Traffic};
 use crate::transport::Problem;
 use crate::verbs::QpId;
 use crate::wire::{Body, Frame, Syndrome};
@@ -112,7 +112,7 @@ impl Cluster<'_> {
             });
             Node {
                 name: name.clone(),
-                is_switch: port.is_none(),
+                is_switch: topology.is_switch(node),
                 address: port.map(|_| fabric.address_text(node)).unwrap_or_default(),
                 counters: counters.filter(|(_, count)| *count > 0).collect(),
             }
@@ -160,7 +160,7 @@ impl Cluster<'_> {
             payload_bytes: packet.payload.len(),
             from: QpPlace { host: from, qp: parcel.sender.0 },
             to: story.to.map(|host| QpPlace { host, qp: QpId(packet.destination_qp) }),
-            path: self.nodes_between(from, story.to),
+            path: self.nodes_between(story.flight, story.to),
             is_repeat: parcel.is_repeat.0,
             fate: self.fate(&story),
             sent_at: story.start.position,
@@ -174,10 +174,10 @@ impl Cluster<'_> {
         Some(self.journal.packet(id, self.position)?.flight.parcel.packet.frame())
     }
 
-    fn nodes_between(&self, from: NodeId, to: Option<NodeId>) -> Vec<NodeId> {
+    fn nodes_between(&self, flight: &Flight, to: Option<NodeId>) -> Vec<NodeId> {
         let fabric = self.world.fabric();
-        let mut nodes = vec![from];
-        for link in fabric.path(from, to).into_iter().flatten() {
+        let mut nodes = vec![flight.from];
+        for link in fabric.way(flight, to).into_iter().flatten() {
             nodes.push(fabric.topology().across(link, nodes[nodes.len() - 1]));
             if !fabric.is_up(link) {
                 break;

@@ -84,7 +84,7 @@ impl World {
     /// Says whose it is, if there are several hosts.
     pub fn on_host(&self, host: usize, thing: &str) -> String {
         match self.hosts.len() {
-            1 => thing.to_owned(),
+            1 if host == 0 => thing.to_owned(),
             _ => format!("{}'s {thing}", self.fabric.topology().names()[host]),
         }
     }
