@@ -2,6 +2,7 @@
 
 mod check;
 mod disk;
+mod fabric;
 mod library;
 mod list;
 mod output;
@@ -51,6 +52,8 @@ enum Command {
     },
     /// Compile C files and run them on one host, or on several
     Run(run::Request),
+    /// Let a subnet manager bring up a topology, and list its LIDs, P_Keys and links
+    Fabric(fabric::Request),
 }
 
 fn main() -> ExitCode {
@@ -70,6 +73,7 @@ fn main() -> ExitCode {
         Command::Trace { selection, counterexample } => trace::trace(&selection, counterexample),
         Command::Test { lessons } => test::test(&lessons),
         Command::Run(request) => run::run(request),
+        Command::Fabric(request) => fabric::fabric(&request),
     };
     ExitCode::from(outcome.unwrap_or_else(|why| {
         output::complain(format_args!("rdmalab: {why}"));

@@ -37,6 +37,15 @@ pub struct Request {
     /// Whose limits the adapter has
     #[arg(long, value_name = "mlx5|mthca", default_value = "mlx5")]
     device: DeviceKind,
+    /// Run the hosts on the adapters of this ibnetdiscover or ibsim file, and not on one switch
+    #[arg(long, value_name = "FILE")]
+    topology: Option<String>,
+    /// Set the P_Key tables by this OpenSM partitions.conf
+    #[arg(long, value_name = "FILE")]
+    partitions: Option<String>,
+    /// Let a port hold both the full and the limited key of a partition
+    #[arg(long)]
+    allow_both_pkeys: bool,
     /// Write every packet to a file that Wireshark reads
     #[arg(long, value_name = "FILE")]
     pcap: Option<PathBuf>,
@@ -73,6 +82,9 @@ pub fn run(request: Request) -> Result<u8, String> {
     options.include_dirs = request.include_dirs;
     options.link = request.link;
     options.device = request.device;
+    options.topology = request.topology;
+    options.partitions = request.partitions;
+    options.allow_both_pkeys = request.allow_both_pkeys;
     options.max_steps = request.max_steps.unwrap_or(options.max_steps);
     let capture = request.pcap.map(|path| open_capture(&path, options.link)).transpose()?;
     let names: Vec<&str> = options.hosts.iter().map(|host| host.name.as_str()).collect();
