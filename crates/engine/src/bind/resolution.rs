@@ -9,8 +9,8 @@ use crate::errno::{EINVAL, ENETUNREACH, ENODEV, ETIMEDOUT};
 use crate::event::Event;
 use crate::fabric::Fabric;
 use crate::transport::MadPath;
-use crate::wire::pkeys_match;
 use crate::verbs::{AddressVector, Gid, GidType, GlobalRoute, LinkLayer};
+use crate::wire::pkeys_match;
 
 /// One more than the lifetime of a packet, which OpenSM gives as 18 and Linux takes as 16 on RoCE.
 const ACK_TIMEOUT_ON_INFINIBAND: u8 = 19;
