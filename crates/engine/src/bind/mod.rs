@@ -20,10 +20,10 @@ pub(crate) use lab::{Harness, InputValues};
 pub(crate) use services::Alarm;
 
 use crate::aside::{Aside, Origin, Site};
-use crate::cm::{Connections, Identifiers};
+use crate::cm::{Connections, Handle, Identifiers};
 use crate::event::{Event, Sink};
 use crate::fabric::Fabric;
-use crate::mad::Agents;
+use crate::mad::{Agents, RequestId};
 use crate::os::{Awaited, Descriptors, Source};
 use crate::verbs::Adapter;
 use crate::violation::ViolationKind;
@@ -83,6 +83,8 @@ pub(crate) struct Stack {
     pub awaited: BTreeMap<ThreadId, Awaited>,
     pub connections: Rc<Connections<connections::Client>>,
     pub identifiers: Rc<Identifiers>,
+    /// The id that waits for each path query.
+    pub route_queries: BTreeMap<RequestId, Handle>,
     pub agents: Rc<Agents>,
     pub access_layer: Rc<AccessLayer>,
     pub harness: Harness,

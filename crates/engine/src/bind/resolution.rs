@@ -1,20 +1,21 @@
 //! How rdma_cm gets from an IP address to a port, and from there to a path.
 
 use std::net::{IpAddr, Ipv4Addr, Ipv6Addr, SocketAddr};
+use std::rc::Rc;
 
 use super::Context;
 use crate::aside::Origin;
-use crate::cm::{CmEvent, EventKind, Handle, Path, Phase, Refused, is_any};
+use crate::cm::{CmEvent, EventKind, Handle, Path, Phase, Refused, is_any, service_id};
 use crate::errno::{EINVAL, ENETUNREACH, ENODEV, ETIMEDOUT};
 use crate::event::Event;
 use crate::fabric::Fabric;
+use crate::mad::{PathAnswer, PathQuery};
 use crate::transport::MadPath;
 use crate::verbs::{AddressVector, Gid, GidType, GlobalRoute, LinkLayer};
 use crate::wire::pkeys_match;
 
-/// One more than the lifetime of a packet, which OpenSM gives as 18 and Linux takes as 16 on RoCE.
-const ACK_TIMEOUT_ON_INFINIBAND: u8 = 19;
-const ACK_TIMEOUT_ON_ROCE: u8 = 17;
+/// One more than the lifetime of a packet that Linux assumes on RoCE. On InfiniBand the path record has it.
+const ACK_TIMEOUT: u8 = 17;
 const HOP_LIMIT: u8 = 64;
 
 impl Context<'_> {
@@ -92,10 +93,8 @@ impl Context<'_> {
             }
         }
         let mut address = AddressVector { dlid: other.lid, port_num: 1, ..AddressVector::default() };
-        let (gid, ack_timeout) = match own.link_layer {
-            LinkLayer::InfiniBand => {
-                (other.gids.first().map(|entry| entry.gid).unwrap_or_default(), ACK_TIMEOUT_ON_INFINIBAND)
-            }
+        let gid = match own.link_layer {
+            LinkLayer::InfiniBand => other.gids.first().map(|entry| entry.gid).unwrap_or_default(),
             LinkLayer::Roce => {
                 let of_ipv4 = (0..).zip(&own.gids).filter(|(_, entry)| entry.gid.ipv4().is_some());
                 let (sgid_index, _) = (of_ipv4.max_by_key(|(_, entry)| entry.gid_type == GidType::RoceV2))
@@ -103,35 +102,89 @@ impl Context<'_> {
                 let dgid = Gid::of_ipv4(peer);
                 address.grh =
                     Some(GlobalRoute { dgid, sgid_index, hop_limit: HOP_LIMIT, ..GlobalRoute::default() });
-                (dgid, ACK_TIMEOUT_ON_ROCE)
+                dgid
             }
         };
         let management = MadPath { address, pkey_index: own.best_pkey_index(pkey).unwrap_or(0) };
-        Ok(Path { management, gid, pkey, mtu: own.active_mtu, ack_timeout })
+        Ok(Path { management, gid, pkey, mtu: own.active_mtu, ack_timeout: ACK_TIMEOUT })
     }
 
+    /// On InfiniBand the subnet administrator is asked. On RoCE the address says all that there is to know.
     pub(super) fn resolve_route(
         &mut self,
         handle: Handle,
-        _patience: u64,
+        patience: u64,
         origin: Origin,
     ) -> Result<(), Refused> {
         let link = self.adapter().link_layer();
         let identifiers = self.identifiers();
         let id =
             identifiers.in_phase(handle, &[Phase::AddressResolved], "RDMA_CM_EVENT_ADDR_RESOLVED first")?;
-        if link == LinkLayer::Roce && id.destination.is_some_and(|to| to.ip().is_loopback()) {
-            return Err((
-                ENODEV,
-                "the loopback interface has no RoCE port: use this host's own address".into(),
-            ));
+        let (Some(to), Some(path)) = (id.destination, &mut id.path) else { return Ok(()) };
+        id.origin = origin;
+        if link == LinkLayer::Roce {
+            if to.ip().is_loopback() {
+                return Err((
+                    ENODEV,
+                    "the loopback interface has no RoCE port: use this host's own address".into(),
+                ));
+            }
+            path.management.address.grh.iter_mut().for_each(|route| route.traffic_class = id.traffic_class);
+            id.phase = Phase::RouteResolved;
+            identifiers.raise(CmEvent::new(handle, EventKind::RouteResolved, 0));
+            return Ok(());
         }
-        if let Some(route) = id.path.as_mut().and_then(|path| path.management.address.grh.as_mut()) {
-            route.traffic_class = id.traffic_class;
-        }
-        (id.phase, id.origin) = (Phase::RouteResolved, origin);
-        identifiers.raise(CmEvent::new(handle, EventKind::RouteResolved, 0));
+        id.phase = Phase::ResolvingRoute;
+        let query = PathQuery {
+            destination: path.gid,
+            pkey: Some(path.pkey),
+            service_id: service_id(id.port_space, to.port()),
+            timeout_nanoseconds: patience,
+            retries: 0,
+            origin,
+        };
+        let request = Rc::make_mut(&mut self.stack.agents).ask_for_path(self.fabric, self.host, query);
+        self.stack.route_queries.insert(request, handle);
         Ok(())
+    }
+
+    /// Passes the answers to path queries on to the ids that still wait for them.
+    pub(super) fn take_routes(&mut self) {
+        while !self.stack.route_queries.is_empty()
+            && let Some((request, answer)) = self.agents_mut().take_path()
+        {
+            if let Some(handle) = self.stack.route_queries.remove(&request) {
+                self.take_route(handle, answer);
+            }
+        }
+    }
+
+    fn take_route(&mut self, handle: Handle, answer: PathAnswer) {
+        let Some(id) = self.identifiers().ids.get_mut(&handle) else { return };
+        let (Some(path), origin) = (&mut id.path, id.origin) else { return };
+        let (errno, why) = match answer {
+            PathAnswer::Found(found) => {
+                (path.management.address.dlid, path.management.address.sl) =
+                    (found.dlid, found.service_level);
+                (path.pkey, path.mtu, path.ack_timeout) =
+                    (found.pkey, found.mtu, (found.lifetime + 1).min(31));
+                id.phase = Phase::RouteResolved;
+                return self.identifiers().raise(CmEvent::new(handle, EventKind::RouteResolved, 0));
+            }
+            PathAnswer::Refused(_) => (
+                EINVAL,
+                format!(
+                    "the subnet administrator has no path to {} with the P_Key {:#06x}",
+                    path.gid, path.pkey
+                ),
+            ),
+            PathAnswer::TimedOut => (ETIMEDOUT, "the subnet administrator did not answer".into()),
+        };
+        id.phase = Phase::AddressResolved;
+        self.identifiers().raise(CmEvent::new(handle, EventKind::RouteError, -errno));
+        self.explain(origin, || {
+            format!("this ends in RDMA_CM_EVENT_ROUTE_ERROR with status -{errno}: {why}")
+        });
     }
 
     /// The id may try again.
@@ -139,12 +192,7 @@ impl Context<'_> {
         self.emit(|| Event::Alarm(format!("runs out for {handle}")));
         let identifiers = self.identifiers();
         identifiers.timers.cancel(handle);
-        let Some(id) = identifiers.ids.get_mut(&handle) else { return };
-        let kind;
-        (id.phase, kind) = match id.phase {
-            Phase::ResolvingAddress => (Phase::Bound, EventKind::AddressError),
-            _ => (Phase::AddressResolved, EventKind::RouteError),
-        };
-        identifiers.raise(CmEvent::new(handle, kind, -ETIMEDOUT));
+        identifiers.ids.entry(handle).and_modify(|id| id.phase = Phase::Bound);
+        identifiers.raise(CmEvent::new(handle, EventKind::AddressError, -ETIMEDOUT));
     }
 }

@@ -54,6 +54,7 @@ impl Context<'_> {
             self.take_cm_message(&incoming);
         } else {
             self.take_for_agents(incoming);
+            self.take_routes();
         }
     }
 
@@ -61,7 +62,10 @@ impl Context<'_> {
         match alarm {
             Alarm::Connection(id) => self.connection_timed_out(id),
             Alarm::Resolution(id) => self.resolution_timed_out(id),
-            Alarm::Request(id) => self.request_timed_out(id),
+            Alarm::Request(id) => {
+                self.request_timed_out(id);
+                self.take_routes();
+            }
         }
     }
 }

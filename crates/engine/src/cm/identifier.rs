@@ -156,7 +156,7 @@ pub(crate) type Refused = (i32, String);
 pub(crate) struct Identifiers {
     pub ids: BTreeMap<Handle, Identifier>,
     pub channels: BTreeMap<u32, VecDeque<CmEvent>>,
-    /// For the ids that are resolving something.
+    /// For the ids that wait for an address that nobody has.
     pub timers: Timers<Handle>,
     listens: ListenTable<Handle>,
     made: u32,

@@ -11,9 +11,8 @@ mod tests;
 use std::collections::{BTreeMap, VecDeque};
 use std::fmt;
 
+pub(crate) use path::{PathAnswer, PathQuery};
 pub(crate) use send::{Outgoing, Refusal};
-
-use path::PathAnswer;
 
 use crate::fabric::Fabric;
 use crate::timers::Timers;

@@ -46,7 +46,6 @@ pub(crate) struct Path {
     pub lifetime: u8,
 }
 
-#[cfg_attr(not(test), expect(dead_code, reason = "no service in the kernel resolves routes yet"))]
 impl Agents {
     /// Sends a query. Unless it is [forgotten](Agents::forget), [`Agents::take_path`] later gives its one answer.
     pub fn ask_for_path(&mut self, fabric: &mut Fabric, host: usize, asked: PathQuery) -> RequestId {
