@@ -21,7 +21,8 @@ const MEMORY_FAULT: u8 = 139;
 pub struct Request {
     #[arg(required_unless_present = "hosts", value_name = "FILE.c")]
     files: Vec<String>,
-    /// Run a program on a host of its own. Give it once for each host, in the order in which they start
+    /// Run a program on a host of its own. Give it once for each host, in the order in which they start.
+    /// Among the files may be the host's own -D and --file, and `< FILE` at the end is its standard input
     #[arg(long = "host", value_name = "NAME=FILE.c... [-- ARGS]", value_parser = parse_host)]
     #[arg(conflicts_with_all = ["files", "arguments"])]
     hosts: Vec<HostOptions>,
@@ -31,6 +32,12 @@ pub struct Request {
     /// Search this folder for headers
     #[arg(short = 'I', value_name = "FOLDER")]
     include_dirs: Vec<String>,
+    /// Give every host a copy of this file. Programs can read no other
+    #[arg(long = "file", value_name = "FILE")]
+    data_files: Vec<String>,
+    /// Print the files that the programs wrote, which are never saved
+    #[arg(long)]
+    show_files: bool,
     /// The link layer
     #[arg(long, value_name = "ib|roce", default_value = "ib")]
     link: LinkLayer,
@@ -61,17 +68,49 @@ fn parse_host(text: &str) -> Result<HostOptions, String> {
     let (name, command) =
         text.split_once('=').ok_or("it starts with the host's name, as in 'server=main.c -- ARGS'")?;
     let words = shlex::split(command).ok_or("a quote is not closed")?;
-    let mut parts = words.splitn(2, |word| word == "--");
-    let mut host = HostOptions::new(name.trim(), parts.next().unwrap_or_default());
-    host.arguments = parts.next().unwrap_or_default().to_vec();
+    let mut host = HostOptions::new(name.trim(), [""; 0]);
+    host.is_interactive = true;
+    let mut words = &words[..];
+    if let [before @ .., sign, path] = words
+        && sign == "<"
+    {
+        (words, host.input, host.is_interactive) = (before, disk::read_bytes(Path::new(path))?, false);
+    }
+    let mut words = words.iter().cloned();
+    while let Some(word) = words.next().filter(|word| word != "--") {
+        let mut value = |option: &str| match word[option.len()..].trim_start_matches('=') {
+            "" => words.next().filter(|word| word != "--").ok_or(format!("{option} needs a value")),
+            attached => Ok(attached.to_owned()),
+        };
+        if word.starts_with("-D") {
+            host.defines.push(value("-D")?);
+        } else if word == "--file" || word.starts_with("--file=") {
+            let path = value("--file")?;
+            host.files.insert(path.clone(), disk::read_bytes(Path::new(&path))?);
+        } else if word.starts_with('-') {
+            return Err(format!(
+                "a host takes -D and --file, not {word}; the program's arguments come after --"
+            ));
+        } else {
+            host.units.push(word);
+        }
+    }
+    host.arguments = words.collect();
     Ok(host)
 }
 
 pub fn run(request: Request) -> Result<u8, String> {
     let mut options = RunOptions::new(request.files);
     options.hosts[0].arguments = request.arguments;
+    options.hosts[0].is_interactive = true;
     if !request.hosts.is_empty() {
         options.hosts = request.hosts;
+    }
+    for path in request.data_files {
+        let bytes = disk::read_bytes(Path::new(&path))?;
+        for host in &mut options.hosts {
+            host.files.insert(path.clone(), bytes.clone());
+        }
     }
     options
         .hosts
@@ -88,7 +127,7 @@ pub fn run(request: Request) -> Result<u8, String> {
     options.max_steps = request.max_steps.unwrap_or(options.max_steps);
     let capture = request.pcap.map(|path| open_capture(&path, options.link)).transpose()?;
     let names: Vec<&str> = options.hosts.iter().map(|host| host.name.as_str()).collect();
-    let mut streams = Streams::new(&names, capture);
+    let mut streams = Streams::new(&names, capture, request.show_files);
     let ending = engine::run(&Disk, &options, &mut streams);
     streams.finish()?;
     Ok(match ending {

@@ -1,7 +1,7 @@
 //! Where a run's output, explanations and packets go.
 
 use std::fs::File;
-use std::io::{self, BufWriter, IsTerminal, Read, Stdout, Write};
+use std::io::{self, BufRead, BufWriter, IsTerminal, Read, Stdout, Write};
 use std::path::{Path, PathBuf};
 
 use cvm::Diagnostic;
@@ -54,10 +54,11 @@ pub struct Streams {
     /// For each host, the unfinished lines of its two streams. Whole lines keep the hosts from mixing.
     lines: Vec<[Vec<u8>; 2]>,
     capture: Option<CaptureFile>,
+    shows_files: bool,
 }
 
 impl Streams {
-    pub fn new(hosts: &[&str], capture: Option<CaptureFile>) -> Streams {
+    pub fn new(hosts: &[&str], capture: Option<CaptureFile>, shows_files: bool) -> Streams {
         let prefixes = hosts.iter().filter(|_| hosts.len() > 1).map(|name| format!("{name}: ")).collect();
         Streams {
             stdout: BufWriter::new(io::stdout()),
@@ -65,6 +66,7 @@ impl Streams {
             prefixes,
             lines: vec![Default::default(); hosts.len()],
             capture,
+            shows_files,
         }
     }
 
@@ -128,13 +130,26 @@ impl Console for Streams {
         remark.to_string().lines().for_each(|line| complain(format_args!("{prefix}{line}")));
     }
 
-    fn read(&mut self, host: usize, most: usize) -> Vec<u8> {
+    fn read(&mut self, host: usize) -> Vec<u8> {
         self.end_line(host, 1);
+        self.end_line(host, 2);
         self.flush();
-        let mut bytes = vec![0; most.min(1 << 16)];
-        let length = io::stdin().read(&mut bytes).unwrap_or(0);
-        bytes.truncate(length);
-        bytes
+        let mut line = Vec::new();
+        io::stdin().lock().take(LONGEST_LINE as u64).read_until(b'\n', &mut line).ok();
+        line
+    }
+
+    fn file(&mut self, host: usize, path: &str, bytes: &[u8]) {
+        self.end_line(host, 1);
+        self.end_line(host, 2);
+        let rest = if self.shows_files { ":" } else { ", in memory only; --show-files prints it" };
+        let heading =
+            format!("note: the program wrote {} ({} bytes){rest}\n", path.escape_debug(), bytes.len());
+        self.write(host, 2, heading.as_bytes());
+        if self.shows_files && !bytes.is_empty() {
+            self.write(host, 2, bytes);
+            self.write(host, 2, if bytes.ends_with(b"\n") { b"" } else { b"\n" });
+        }
     }
 
     fn packet(&mut self, nanoseconds: u64, packet: &Packet) {

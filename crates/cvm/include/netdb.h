@@ -8,17 +8,37 @@ struct addrinfo {
 };
 struct hostent { char *h_name, **h_aliases; int h_addrtype, h_length; char **h_addr_list; };
 #define h_addr h_addr_list[0]
+extern int h_errno;
+#define HOST_NOT_FOUND 1
+#define TRY_AGAIN 2
+#define NO_RECOVERY 3
+#define NO_DATA 4
 #define AI_PASSIVE 1
 #define AI_CANONNAME 2
 #define AI_NUMERICHOST 4
+#define AI_V4MAPPED 8
+#define AI_ALL 0x10
+#define AI_ADDRCONFIG 0x20
 #define AI_NUMERICSERV 0x400
+#define EAI_BADFLAGS (-1)
 #define EAI_NONAME (-2)
 #define EAI_AGAIN (-3)
+#define EAI_FAIL (-4)
+#define EAI_NODATA (-5)
+#define EAI_FAMILY (-6)
+#define EAI_SOCKTYPE (-7)
 #define EAI_SERVICE (-8)
+#define EAI_ADDRFAMILY (-9)
+#define EAI_MEMORY (-10)
 #define EAI_SYSTEM (-11)
+#define EAI_OVERFLOW (-12)
+#define NI_NUMERICHOST 1
+#define NI_NUMERICSERV 2
+#define NI_NOFQDN 4
+#define NI_NAMEREQD 8
+#define NI_DGRAM 16
 #define NI_MAXHOST 1025
 #define NI_MAXSERV 32
-int getaddrinfo(const char *, const char *, const struct addrinfo *, struct addrinfo **);
-void freeaddrinfo(struct addrinfo *);
-const char *gai_strerror(int);
-struct hostent *gethostbyname(const char *);
+struct hostent *gethostbyaddr(const void *, socklen_t, int);
+const char *hstrerror(int);
+void herror(const char *);

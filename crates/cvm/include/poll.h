@@ -6,4 +6,6 @@ struct pollfd { int fd; short events, revents; };
 #define POLLERR 8
 #define POLLHUP 16
 #define POLLNVAL 32
-int poll(struct pollfd *, nfds_t, int);
+#define POLLRDNORM 0x40
+#define POLLWRNORM 0x100
+#define POLLRDHUP 0x2000

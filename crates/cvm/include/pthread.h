@@ -37,6 +37,4 @@ typedef struct { int __spare; } pthread_barrierattr_t;
 #define PTHREAD_RWLOCK_INITIALIZER { 0 }
 #define pthread_cleanup_push(routine, argument) do { __pthread_cleanup_push(routine, argument)
 #define pthread_cleanup_pop(execute) __pthread_cleanup_pop(execute); } while (0)
-int pthread_cancel(pthread_t), pthread_setcancelstate(int, int *), pthread_setcanceltype(int, int *),
-    pthread_getaffinity_np(pthread_t, size_t, cpu_set_t *),
-    pthread_setschedparam(pthread_t, int, const struct sched_param *);
+int pthread_setschedparam(pthread_t, int, const struct sched_param *), pthread_kill(pthread_t, int);

@@ -9,5 +9,5 @@ typedef struct { unsigned long __bits[16]; } cpu_set_t;
 #define CPU_SET(cpu, set) ({ size_t __cpu = (cpu); if (__cpu < 1024) (set)->__bits[__cpu / 64] |= 1UL << __cpu % 64; })
 #define CPU_CLR(cpu, set) ({ size_t __cpu = (cpu); if (__cpu < 1024) (set)->__bits[__cpu / 64] &= ~(1UL << __cpu % 64); })
 #define CPU_ISSET(cpu, set) ({ size_t __cpu = (cpu); __cpu < 1024 && (set)->__bits[__cpu / 64] >> __cpu % 64 & 1; })
-int sched_getaffinity(pid_t, size_t, cpu_set_t *), sched_getcpu(void),
-    sched_setscheduler(pid_t, int, const struct sched_param *);
+#define CPU_COUNT(set) ({ int __count = 0; for (int __i = 0; __i < 16; __i++) __count += __builtin_popcountl((set)->__bits[__i]); __count; })
+int sched_setscheduler(pid_t, int, const struct sched_param *), sched_get_priority_max(int);

@@ -2,7 +2,13 @@
 typedef int sig_atomic_t;
 typedef void (*sighandler_t)(int);
 typedef struct { unsigned long __bits[16]; } sigset_t;
-struct sigaction { sighandler_t sa_handler; sigset_t sa_mask; int sa_flags; void (*sa_restorer)(void); };
+typedef struct { int si_signo, si_errno, si_code; long __rest[14]; } siginfo_t;
+struct sigaction {
+    union { sighandler_t sa_handler; void (*sa_sigaction)(int, siginfo_t *, void *); };
+    sigset_t sa_mask;
+    int sa_flags;
+    void (*sa_restorer)(void);
+};
 #define SIG_ERR ((sighandler_t)-1)
 #define SIG_DFL ((sighandler_t)0)
 #define SIG_IGN ((sighandler_t)1)
@@ -21,6 +27,13 @@ struct sigaction { sighandler_t sa_handler; sigset_t sa_mask; int sa_flags; void
 #define SIGALRM 14
 #define SIGTERM 15
 #define SIGCHLD 17
-sighandler_t signal(int, sighandler_t);
-int raise(int), kill(pid_t, int), sigemptyset(sigset_t *), sigaddset(sigset_t *, int),
-    sigaction(int, const struct sigaction *, struct sigaction *);
+#define SIGBUS 7
+#define SIGSTOP 19
+#define SIGTSTP 20
+#define SA_SIGINFO 4
+#define SA_RESETHAND 0x80000000
+#define SIG_BLOCK 0
+#define SIG_UNBLOCK 1
+#define SIG_SETMASK 2
+int raise(int), kill(pid_t, int), sigwait(const sigset_t *, int *), sigprocmask(int, const sigset_t *, sigset_t *);
+int pthread_sigmask(int, const sigset_t *, sigset_t *);

@@ -14,10 +14,6 @@ typedef struct { long __position, __state; } fpos_t;
 #define SEEK_SET 0
 #define SEEK_CUR 1
 #define SEEK_END 2
-FILE *fopen(const char *, const char *), *fdopen(int, const char *), *freopen(const char *, const char *, FILE *),
-    *tmpfile(void), *popen(const char *, const char *), *fmemopen(void *, size_t, const char *),
-    *open_memstream(char **, size_t *);
-int fclose(FILE *), pclose(FILE *), fseek(FILE *, long, int), fgetpos(FILE *, fpos_t *),
-    fsetpos(FILE *, const fpos_t *), remove(const char *), rename(const char *, const char *);
-long ftell(FILE *);
-void rewind(FILE *);
+FILE *tmpfile(void), *popen(const char *, const char *), *fmemopen(void *, size_t, const char *);
+FILE *open_memstream(char **, size_t *);
+int pclose(FILE *), remove(const char *), rename(const char *, const char *);

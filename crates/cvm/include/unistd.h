@@ -20,13 +20,8 @@ typedef long intptr_t;
 #define _SC_NPROCESSORS_ONLN 84
 #define _SC_PHYS_PAGES 85
 #define _SC_LEVEL1_DCACHE_LINESIZE 190
-int close(int), pipe(int[2]), dup(int), dup2(int, int), access(const char *, int), unlink(const char *),
-    fsync(int), ftruncate(int, off_t), gethostname(char *, size_t), pause(void), chdir(const char *),
-    execv(const char *, char *const[]), execvp(const char *, char *const[]);
-ssize_t pread(int, void *, size_t, off_t), pwrite(int, const void *, size_t, off_t);
-off_t lseek(int, off_t, int);
-pid_t fork(void), getppid(void);
-uid_t getuid(void), geteuid(void);
+int chdir(const char *), rmdir(const char *), daemon(int, int), execv(const char *, char *const[]);
+int execvp(const char *, char *const[]);
+pid_t fork(void);
 unsigned alarm(unsigned);
-char *getcwd(char *, size_t);
 long syscall(long, ...);

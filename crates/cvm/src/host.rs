@@ -16,10 +16,11 @@ pub struct ThreadId(pub u32);
 pub trait Host {
     /// Runs the function at index `native` of `Options::natives`.
     fn call(&mut self, native: usize, call: &mut Call<'_>) -> Result<Flow, Fault>;
-    /// Takes output for descriptor 1 or 2.
-    fn write(&mut self, descriptor: i32, bytes: &[u8]);
-    /// Gives up to `most` bytes of standard input, and none at its end.
-    fn read_input(&mut self, most: usize) -> Vec<u8>;
+    /// Does for the C library what a kernel does.
+    fn system_call(&mut self, call: &mut Call<'_>, request: SystemCall<'_>) -> Result<u64, Obstacle>;
+    fn process_id(&self) -> u32 {
+        4791
+    }
     /// Simulated nanoseconds since the start.
     fn now(&mut self) -> u64;
     /// Asked once per run. When false, [`Event::Note`] is the only event that is built.
@@ -29,6 +30,63 @@ pub trait Host {
     /// stops with [`Stop::Yielded`] so that the rest of the world can catch up, and asks again next time.
     fn yields_before_system_call(&mut self) -> bool {
         false
+    }
+}
+
+/// What the C library's streams are built on. Flags and results are Linux's.
+#[derive(Debug)]
+pub enum SystemCall<'a> {
+    Open {
+        path: &'a [u8],
+        flags: i32,
+    },
+    Close {
+        descriptor: i32,
+    },
+    Seek {
+        descriptor: i32,
+        offset: i64,
+        whence: i32,
+    },
+    /// Fills the empty `into`, and says with how many bytes.
+    Read {
+        descriptor: i32,
+        most: usize,
+        into: &'a mut Vec<u8>,
+    },
+    /// May take fewer bytes than it is given, but not none.
+    Write {
+        descriptor: i32,
+        bytes: &'a [u8],
+    },
+}
+
+/// Why a system call has no result.
+#[derive(Clone, PartialEq, Debug)]
+pub enum Obstacle {
+    Errno(i32),
+    /// The thread has to wait and try again, or the process ends.
+    Flow(Flow),
+    Fault(Fault),
+}
+
+impl Obstacle {
+    /// What the function that met it does. For an error, it sets `errno` and returns `failure`.
+    pub fn into_flow(self, call: &mut Call<'_>, failure: i32) -> Result<Flow, Fault> {
+        match self {
+            Obstacle::Errno(error) => {
+                call.set_errno(error);
+                Ok(Flow::Return(i64::from(failure) as u64))
+            }
+            Obstacle::Flow(flow) => Ok(flow),
+            Obstacle::Fault(fault) => Err(fault),
+        }
+    }
+}
+
+impl From<Fault> for Obstacle {
+    fn from(fault: Fault) -> Obstacle {
+        Obstacle::Fault(fault)
     }
 }
 

@@ -25,7 +25,9 @@ pub use compile::{Options, compile};
 pub use diagnostic::{Diagnostic, Severity};
 pub use fault::{Fault, FaultKind};
 pub use highlight::{TokenClass, highlight};
-pub use host::{Event, Flow, Host, NoteKind, Pace, Ran, Split, Stop, ThreadId, Wait, WaitOn};
+pub use host::{
+    Event, Flow, Host, NoteKind, Obstacle, Pace, Ran, Split, Stop, SystemCall, ThreadId, Wait, WaitOn,
+};
 pub use inspect::{Expression, Unavailable, Value, Variable};
 pub use machine::{Call, Frame, Machine};
 pub use memory::{HeapBlock, Memory};

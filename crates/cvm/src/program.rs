@@ -25,7 +25,8 @@ pub struct Program {
     pub(crate) main: FunctionId,
     /// The library's `exit`, which `main` returns into.
     pub(crate) exit: FunctionId,
-    /// The library's `pthread_exit`, which other threads return into if there may be destructors to run.
+    /// The library's `pthread_exit`, if there may be destructors to run or threads to cancel. Other threads
+    /// than the first return into it.
     pub(crate) thread_exit: Option<FunctionId>,
 }
 

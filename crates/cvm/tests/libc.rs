@@ -37,7 +37,7 @@ fn check_fault(body: &str, kind: FaultKind, message: &str) {
 fn every_header_compiles_alone_and_with_the_others() {
     let root = std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join("include");
     let mut includes = Vec::new();
-    for folder in ["", "arpa/", "linux/", "netinet/", "sys/"] {
+    for folder in ["", "arpa/", "linux/", "net/", "netinet/", "sys/"] {
         let names = std::fs::read_dir(root.join(folder)).unwrap().map(|entry| entry.unwrap().file_name());
         let names = names.map(|name| name.into_string().unwrap()).filter(|name| name.ends_with(".h"));
         includes.extend(names.map(|name| format!("#include <{folder}{name}>\n")));
@@ -95,8 +95,8 @@ fn failures_name_their_cause() {
 
 #[test]
 fn what_is_not_modelled_stops_only_when_called() {
-    check_output(r#"if (getpid() == 0) fopen("a", "r"); puts("fine");"#, "", "fine\n");
-    check_fault(r#"fopen("a", "r");"#, FaultKind::Unmodelled, "the lab does not model fopen");
+    check_output(r#"if (getpid() == 0) popen("a", "r"); puts("fine");"#, "", "fine\n");
+    check_fault(r#"popen("a", "r");"#, FaultKind::Unmodelled, "the lab does not model popen");
 }
 
 #[test]

@@ -131,7 +131,7 @@ pub(crate) enum EndpointEvent {
     },
 }
 
-/// Receives the events of a step, and supplies its input.
+/// Receives the events of a step.
 pub(crate) trait Sink {
     /// Whether to narrate. When false, most events are never built.
     fn listening(&self) -> bool;
@@ -142,10 +142,6 @@ pub(crate) trait Sink {
     }
 
     fn event(&mut self, event: Event);
-
-    fn input(&mut self, _host: usize, _most: usize) -> Vec<u8> {
-        Vec::new()
-    }
 }
 
 /// For runs that nobody watches.

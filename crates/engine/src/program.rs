@@ -1,17 +1,20 @@
 //! Programs that run by themselves, outside any lesson: what to compile, and the cluster to run it on.
 
+use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use cvm::{Diagnostic, FileId, Files, Machine, Options, Program};
 
 use crate::fabric::{Fabric, Topology};
 use crate::lesson::StartError;
+use crate::os::{MOST_FILE_BYTES, MOST_FILES, System, absolute};
 use crate::subnet::{Partitions, Subnet};
 use crate::verbs::{DeviceKind, LinkLayer};
 use crate::world::{self, Host, HostRules, Rules, World};
 
 /// Each host has a process of its own, with its own limit on memory.
 const MOST_HOSTS: usize = 64;
+const LONGEST_NAME: usize = 64;
 
 /// One host's process.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -22,11 +25,46 @@ pub struct HostOptions {
     pub units: Vec<String>,
     /// The program's arguments, without `argv[0]`.
     pub arguments: Vec<String>,
+    /// `NAME` or `NAME=VALUE`. One replaces that of the same name in [`RunOptions::defines`].
+    pub defines: Vec<String>,
+    /// The files that the host starts with, by path. The program can reach no others.
+    pub files: BTreeMap<String, Vec<u8>>,
+    /// What standard input starts with.
+    pub input: Vec<u8>,
+    /// Whether more input may come, from [`Console::read`](crate::Console::read) or
+    /// [`Session::type_input`](crate::Session::type_input). Otherwise it ends there.
+    pub is_interactive: bool,
+    /// Whether the host waits for [`Session::start_host`](crate::Session::start_host), which gives it its
+    /// arguments. [`run`](crate::run) refuses such a host.
+    pub is_held: bool,
 }
 
 impl HostOptions {
     pub fn new(name: impl Into<String>, units: impl IntoIterator<Item = impl Into<String>>) -> Self {
-        Self { name: name.into(), units: units.into_iter().map(Into::into).collect(), arguments: Vec::new() }
+        Self { name: name.into(), units: units.into_iter().map(Into::into).collect(), ..Self::default() }
+    }
+
+    fn system(&self) -> Result<System, String> {
+        let bytes: u64 = self.files.values().map(|bytes| bytes.len() as u64).sum();
+        if self.files.len() > MOST_FILES || bytes > MOST_FILE_BYTES {
+            let (name, mebibytes) = (&self.name, MOST_FILE_BYTES >> 20);
+            return Err(format!(
+                "{name} is given more than {MOST_FILES} files or {mebibytes} MiB, the lab's limit"
+            ));
+        }
+        let mut system = System::default();
+        for (path, bytes) in &self.files {
+            if system.files.is_folder(&absolute(path)) {
+                return Err(format!(
+                    "\"{path}\" cannot name a file of {}, since it names a folder",
+                    self.name
+                ));
+            }
+            system.files.provide(path, bytes);
+        }
+        system.terminal.add(&self.input);
+        system.terminal.is_open = self.is_interactive;
+        Ok(system)
     }
 }
 
@@ -82,13 +120,14 @@ impl RunOptions {
         self.check_hosts()?;
         let (mut hosts, mut warnings) = (Vec::new(), Vec::new());
         let fabric = self.fabric(files, &mut warnings)?;
-        let mut programs: Vec<(&[String], Rc<Program>)> = Vec::new();
+        let mut programs: Vec<(&HostOptions, Rc<Program>)> = Vec::new();
         for host in &self.hosts {
-            let program = match programs.iter().find(|(units, _)| *units == host.units) {
+            let is_alike = |other: &HostOptions| other.units == host.units && other.defines == host.defines;
+            let program = match programs.iter().find(|(other, _)| is_alike(other)) {
                 Some((_, program)) => program.clone(),
                 None => {
                     let (units, include_dirs, defines) =
-                        (host.units.clone(), self.include_dirs.clone(), self.defines.clone());
+                        (host.units.clone(), self.include_dirs.clone(), self.defines_of(host));
                     let options = Options { units, include_dirs, defines, narrate, ..Options::default() };
                     let program = Rc::new(world::compile(files, options).map_err(StartError::Compile)?);
                     let new: Vec<_> = program
@@ -98,13 +137,20 @@ impl RunOptions {
                         .cloned()
                         .collect();
                     warnings.extend(new);
-                    programs.push((&host.units, program.clone()));
+                    programs.push((host, program.clone()));
                     program
                 }
             };
             hosts.push(self.start(host, program)?);
         }
         Ok((World::new(hosts, fabric, Rules::FREE), warnings))
+    }
+
+    fn defines_of(&self, host: &HostOptions) -> Vec<String> {
+        let name = |define: &String| define.split(['=', '(']).next().map(str::to_owned);
+        let shared =
+            self.defines.iter().filter(|shared| host.defines.iter().all(|own| name(own) != name(shared)));
+        shared.chain(&host.defines).cloned().collect()
     }
 
     fn fabric(&self, files: &dyn Files, warnings: &mut Vec<Diagnostic>) -> Result<Fabric, StartError> {
@@ -151,7 +197,12 @@ impl RunOptions {
             {
                 return Err(format!("\"{name}\" cannot name a host: use letters, digits, - _ and ."));
             }
-            if self.hosts.len() > 1 && ["network", "timer"].contains(&name.as_str()) {
+            if name.len() > LONGEST_NAME || name.parse::<std::net::Ipv4Addr>().is_ok() {
+                return Err(format!(
+                    "a host's name has at most {LONGEST_NAME} characters, and is not an address"
+                ));
+            }
+            if self.hosts.len() > 1 && ["network", "timer", "user", "localhost"].contains(&name.as_str()) {
                 return Err(format!("\"{name}\" cannot name a host, since a part of the lab has that name"));
             }
             if self.hosts[..index].iter().any(|earlier| earlier.name.eq_ignore_ascii_case(name)) {
@@ -176,6 +227,7 @@ impl RunOptions {
         };
         let name = host.units[0].strip_suffix(".c").unwrap_or(&host.units[0]);
         let arguments: Vec<String> = [name.to_owned()].into_iter().chain(host.arguments.clone()).collect();
-        Ok(Host::new(Machine::new(program, &arguments).map_err(|fault| fault.message)?, rules))
+        let machine = Machine::new(program, &arguments).map_err(|fault| fault.message)?;
+        Ok(Host::new(machine, rules).with(host.system()?, host.is_held.then(|| name.to_owned())))
     }
 }

@@ -14,6 +14,7 @@ use crate::program::RunOptions;
 use crate::violation::{Violation, ViolationKind};
 use crate::wire::Packet;
 use crate::words::grouped;
+use crate::world::{Intervention, World};
 
 /// Refusals and notes explained for one line, after which that line stays quiet.
 const REMARKS_PER_LINE: u32 = 20;
@@ -27,10 +28,13 @@ pub trait Console {
     /// Takes a compiler warning, which has no host, or the explanation of a failure or of undefined behaviour.
     fn remark(&mut self, host: Option<usize>, remark: &Diagnostic);
 
-    /// Gives up to `most` bytes of standard input, and none at its end.
-    fn read(&mut self, _host: usize, _most: usize) -> Vec<u8> {
+    /// Gives the next line for an [interactive](crate::HostOptions::is_interactive) host, and nothing at the end.
+    fn read(&mut self, _host: usize) -> Vec<u8> {
         Vec::new()
     }
+
+    /// Sees, when the run is over, each file that a program made or changed.
+    fn file(&mut self, _host: usize, _path: &str, _bytes: &[u8]) {}
 
     /// Sees each packet as it leaves its adapter, with the simulated time.
     fn packet(&mut self, _nanoseconds: u64, _packet: &Packet) {}
@@ -66,6 +70,9 @@ pub enum Ending {
 
 /// Compiles each host's program, and runs them.
 pub fn run(files: &dyn Files, options: &RunOptions, console: &mut dyn Console) -> Ending {
+    if let Some(host) = options.hosts.iter().find(|host| host.is_held) {
+        return Ending::NotStarted(format!("{} is held, but only a session can start it", host.name).into());
+    }
     let (mut world, warnings) = match options.stage(files, false) {
         Ok(staged) => staged,
         Err(error) => return Ending::NotStarted(error),
@@ -74,10 +81,15 @@ pub fn run(files: &dyn Files, options: &RunOptions, console: &mut dyn Console) -
     let programs = (0..world.host_count()).map(|host| world.machine(host).program().clone()).collect();
     let mut relay = Relay { console, programs, remarks: BTreeMap::new() };
     let mut left = options.max_steps;
+    let mut typist = Typist::default();
     while left > 0
-        && let Some(work) = world.stride(left, &mut relay)
+        && let Some(work) =
+            typist.serve(&mut world, left, &mut relay).or_else(|| world.stride(left, &mut relay))
     {
         left = left.saturating_sub(work);
+    }
+    for host in 0..world.host_count() {
+        world.files(host).written().for_each(|(path, bytes)| relay.console.file(host, path, &bytes));
     }
     match (world.violation(), world.exit_status()) {
         (Some(violation), _) => Ending::Stopped(violation.clone()),
@@ -86,6 +98,39 @@ pub fn run(files: &dyn Files, options: &RunOptions, console: &mut dyn Console) -
             let headline = format!("the program has not ended after {} steps", grouped(options.max_steps));
             Ending::Stopped(world.stalemate(ViolationKind::Hang, &headline, "is still running"))
         }
+    }
+}
+
+/// Types a line when a program wants one, but only once the rest of the run has had time to settle. Programs
+/// that read a terminal count on that, and the console may block.
+#[derive(Default)]
+struct Typist {
+    /// The time, and the steps that were left, when the line was first wanted.
+    asked: Option<(u64, u64)>,
+}
+
+impl Typist {
+    const NANOSECONDS_PER_LINE: u64 = 500_000_000;
+    const STEPS_PER_LINE: u64 = 2_000_000;
+
+    /// Says how much work it was, if it typed. Where several hosts want input, the last gets it.
+    fn serve(&mut self, world: &mut World, left: u64, relay: &mut Relay) -> Option<u64> {
+        let asked = self.asked.take();
+        let host = (0..world.host_count()).rfind(|&host| world.wants_input(host))?;
+        let (time, steps) = asked.unwrap_or((world.clock(), left));
+        let patience = Self::NANOSECONDS_PER_LINE.saturating_sub(world.clock() - time);
+        if patience > 0 && steps - left < Self::STEPS_PER_LINE && !world.rests_for(patience) {
+            self.asked = Some((time, steps));
+            return None;
+        } else if !world.allows(&Intervention::EndInput { host }) {
+            return None;
+        }
+        let intervention = match relay.console.read(host) {
+            bytes if bytes.is_empty() => Intervention::EndInput { host },
+            bytes => Intervention::Type { host, bytes },
+        };
+        world.intervene(&intervention, relay);
+        Some(1)
     }
 }
 
@@ -141,9 +186,5 @@ impl Sink for Relay<'_> {
             _ => return,
         };
         self.remark(Severity::Note, site, message, Vec::new());
-    }
-
-    fn input(&mut self, host: usize, most: usize) -> Vec<u8> {
-        self.console.read(host, most)
     }
 }

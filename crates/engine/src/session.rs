@@ -1,5 +1,6 @@
 //! One run, as the workbench and `rdmalab trace` drive it.
 
+use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use cvm::{Diagnostic, FileId, Files, Location, Variable};
@@ -16,7 +17,7 @@ use crate::timeline::Timeline;
 use crate::view::{Actor, Cluster, Journal, Picture, Printout, Scene, StackFrame, Status, Step};
 use crate::violation::{Violation, ViolationKind};
 use crate::words::grouped;
-use crate::world::{Action, Thread, World};
+use crate::world::{Action, Intervention, Thread, World};
 
 /// Every step and every packet is kept, so that the run can be rewound.
 const MOST_STEPS: usize = 250_000;
@@ -106,6 +107,39 @@ impl Session {
         let is_possible =
             self.status() == Status::Running && self.world().fabric().clone().interfere(interference);
         is_possible && self.act(Action::Interfere(interference))
+    }
+
+    /// Adds to the standard input of an [interactive](crate::HostOptions::is_interactive) host, as a step of
+    /// the run. False if it takes no more.
+    pub fn type_input(&mut self, host: usize, bytes: &[u8]) -> bool {
+        self.intervene(Intervention::Type { host, bytes: bytes.to_vec() })
+    }
+
+    /// Ends such a host's input, as Ctrl-D does.
+    pub fn end_input(&mut self, host: usize) -> bool {
+        self.intervene(Intervention::EndInput { host })
+    }
+
+    /// Starts a host that is [held](crate::HostOptions::is_held), as a step of the run.
+    pub fn start_host(&mut self, host: usize, arguments: &[String]) -> bool {
+        self.intervene(Intervention::Start { host, arguments: arguments.to_vec() })
+    }
+
+    /// Whether the host's program has looked for input that has yet to be typed. While any host does, or is
+    /// held, a run in which nobody can move is still [`Status::Running`].
+    pub fn wants_input(&self, host: usize) -> bool {
+        self.world().wants_input(host)
+    }
+
+    /// Whether the host waits for [`Session::start_host`].
+    pub fn is_held(&self, host: usize) -> bool {
+        self.world().is_held(host)
+    }
+
+    /// The files that the host's program has made or changed so far, by path.
+    pub fn written_files(&self, host: usize) -> BTreeMap<String, Vec<u8>> {
+        let files = (host < self.world().host_count()).then(|| self.world().files(host).written());
+        files.into_iter().flatten().map(|(path, bytes)| (path.to_owned(), bytes)).collect()
     }
 
     /// Goes to the state after `position` steps, or to the last one.
@@ -292,12 +326,21 @@ impl Session {
             self.timeline.seek(position + 1);
             return true;
         }
+        self.branch(action, None)
+    }
+
+    fn intervene(&mut self, intervention: Intervention) -> bool {
+        self.world().allows(&intervention) && self.branch(Action::User, Some(intervention))
+    }
+
+    fn branch(&mut self, action: Action, intervention: Option<Intervention>) -> bool {
         if self.exhaustion().is_some() {
             return false;
         }
+        let position = self.position();
         let (actor, origin) = (self.world().actor(action), self.origin(action));
         self.forget_after(position);
-        let events: Vec<Event> = self.timeline.branch(action);
+        let events: Vec<Event> = self.timeline.branch(action, intervention);
         let world = self.timeline.present();
         if !self.lanes.contains(&actor) {
             self.lanes.push(actor.clone());

@@ -1,7 +1,9 @@
 //! A run that can be rewound: its actions, and a snapshot every so often to replay from.
 
-use crate::event::{Event, Silent};
-use crate::world::{Action, World};
+use std::collections::BTreeMap;
+
+use crate::event::{Event, Silent, Sink};
+use crate::world::{Action, Intervention, World};
 
 const SNAPSHOT_INTERVAL: usize = 64;
 
@@ -9,13 +11,21 @@ pub(crate) struct Timeline {
     /// The world after 0, 1, 2... intervals.
     snapshots: Vec<World>,
     actions: Vec<Action>,
+    /// What each [`Action::User`] stands for, by its index.
+    interventions: BTreeMap<usize, Intervention>,
     present: World,
     position: usize,
 }
 
 impl Timeline {
     pub fn new(start: World) -> Self {
-        Self { snapshots: vec![start.clone()], actions: Vec::new(), present: start, position: 0 }
+        Self {
+            snapshots: vec![start.clone()],
+            actions: Vec::new(),
+            interventions: BTreeMap::new(),
+            present: start,
+            position: 0,
+        }
     }
 
     pub fn present(&self) -> &World {
@@ -41,12 +51,13 @@ impl Timeline {
         self.recorded().or_else(|| self.present.suggested())
     }
 
-    /// Applies `action` as the start of a new future.
-    pub fn branch(&mut self, action: Action) -> Vec<Event> {
+    /// Applies `action` as the start of a new future. [`Action::User`] comes with its intervention.
+    pub fn branch(&mut self, action: Action, intervention: Option<Intervention>) -> Vec<Event> {
         self.forget_future();
         let mut events = Vec::new();
-        self.present.apply(action, &mut events);
+        self.interventions.extend(intervention.map(|intervention| (self.position, intervention)));
         self.actions.push(action);
+        self.play(self.position, &mut events);
         self.position += 1;
         if self.position.is_multiple_of(SNAPSHOT_INTERVAL) {
             self.snapshots.push(self.present.clone());
@@ -54,7 +65,15 @@ impl Timeline {
         events
     }
 
+    fn play(&mut self, index: usize, sink: &mut dyn Sink) {
+        match self.interventions.get(&index) {
+            Some(intervention) => self.present.intervene(intervention, sink),
+            None => drop(self.present.apply(self.actions[index], sink)),
+        }
+    }
+
     pub fn forget_future(&mut self) {
+        self.interventions.split_off(&self.position);
         self.actions.truncate(self.position);
         self.snapshots.truncate(self.position / SNAPSHOT_INTERVAL + 1);
     }
@@ -66,9 +85,7 @@ impl Timeline {
             self.present = self.snapshots[snapshot].clone();
             self.position = snapshot * SNAPSHOT_INTERVAL;
         }
-        for action in &self.actions[self.position..position] {
-            self.present.apply(*action, &mut Silent);
-        }
+        (self.position..position).for_each(|index| self.play(index, &mut Silent));
         self.position = position;
     }
 }

@@ -1,3 +1,2 @@
 extern char *optarg;
 extern int optind, opterr, optopt;
-int getopt(int, char *const[], const char *);

@@ -12,7 +12,7 @@ struct sockaddr_in6 {
     struct in6_addr sin6_addr;
     uint32_t sin6_scope_id;
 };
-extern const struct in6_addr in6addr_any;
+extern const struct in6_addr in6addr_any, in6addr_loopback;
 #define IPPROTO_IP 0
 #define IPPROTO_TCP 6
 #define IPPROTO_UDP 17
@@ -23,3 +23,11 @@ extern const struct in6_addr in6addr_any;
 #define INADDR_NONE ((in_addr_t)0xffffffff)
 #define INET_ADDRSTRLEN 16
 #define INET6_ADDRSTRLEN 46
+#define IP_TOS 1
+#define IPV6_V6ONLY 26
+#define IN6ADDR_ANY_INIT { { { 0 } } }
+#define IN6ADDR_LOOPBACK_INIT { { { [15] = 1 } } }
+#define __IN6_WORD(a, i) (((const struct in6_addr *)(a))->s6_addr32[i])
+#define IN6_IS_ADDR_V4MAPPED(a) (!__IN6_WORD(a, 0) && !__IN6_WORD(a, 1) && __IN6_WORD(a, 2) == 0xffff0000)
+#define IN6_IS_ADDR_UNSPECIFIED(a) (!__IN6_WORD(a, 0) && !__IN6_WORD(a, 1) && !__IN6_WORD(a, 2) && !__IN6_WORD(a, 3))
+#define IN6_IS_ADDR_LINKLOCAL(a) ((__IN6_WORD(a, 0) & 0xc0ff) == 0x80fe)

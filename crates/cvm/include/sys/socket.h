@@ -1,4 +1,4 @@
-#include <sys/types.h>
+#include <sys/uio.h>
 typedef unsigned socklen_t;
 typedef unsigned short sa_family_t;
 struct sockaddr { sa_family_t sa_family; char sa_data[14]; };
@@ -29,10 +29,30 @@ struct sockaddr_storage { sa_family_t ss_family; char __padding[118]; unsigned l
 #define SHUT_RD 0
 #define SHUT_WR 1
 #define SHUT_RDWR 2
-int socket(int, int, int), listen(int, int), shutdown(int, int), bind(int, const struct sockaddr *, socklen_t),
-    connect(int, const struct sockaddr *, socklen_t), accept(int, struct sockaddr *, socklen_t *),
-    getsockname(int, struct sockaddr *, socklen_t *), getpeername(int, struct sockaddr *, socklen_t *),
-    setsockopt(int, int, int, const void *, socklen_t), getsockopt(int, int, int, void *, socklen_t *);
-ssize_t send(int, const void *, size_t, int), recv(int, void *, size_t, int),
-    sendto(int, const void *, size_t, int, const struct sockaddr *, socklen_t),
-    recvfrom(int, void *, size_t, int, struct sockaddr *, socklen_t *);
+#define AF_LOCAL AF_UNIX
+#define PF_UNIX AF_UNIX
+#define AF_PACKET 17
+#define SOCK_RAW 3
+#define SOCK_NONBLOCK 04000
+#define SOCK_CLOEXEC 02000000
+#define SO_TYPE 3
+#define SO_BROADCAST 6
+#define SO_LINGER 13
+#define SO_RCVTIMEO 20
+#define SO_SNDTIMEO 21
+#define SO_BINDTODEVICE 25
+#define SO_ACCEPTCONN 30
+#define MSG_OOB 1
+#define MSG_MORE 0x8000
+struct linger { int l_onoff, l_linger; };
+struct msghdr {
+    void *msg_name;
+    socklen_t msg_namelen;
+    struct iovec *msg_iov;
+    size_t msg_iovlen;
+    void *msg_control;
+    size_t msg_controllen;
+    int msg_flags;
+};
+int socketpair(int, int, int, int[2]);
+ssize_t sendmsg(int, const struct msghdr *, int), recvmsg(int, struct msghdr *, int);

@@ -57,8 +57,9 @@ pub(crate) fn generate(
         .map(|function| unit.function(function))
         .collect::<Result<_, _>>()
         .map_err(refuse)?;
-    let has_destructors = functions.iter().any(|function| &*function.name == "pthread_key_create");
-    let thread_exit = has_destructors.then(|| add_from_library(&mut functions, "pthread_exit"));
+    let needs_exit =
+        functions.iter().any(|function| matches!(&*function.name, "pthread_key_create" | "pthread_cancel"));
+    let thread_exit = needs_exit.then(|| add_from_library(&mut functions, "pthread_exit"));
     let exit = add_from_library(&mut functions, "exit");
 
     let shapes = unit.shapes;

@@ -2,9 +2,8 @@
 
 use super::{MAX_TEXT_BYTES, Outcome, State, signed, text_limit};
 use crate::fault::Fault;
-use crate::host::{Call, Event, Host, NoteKind};
-use crate::memory::{Memory, Shape};
-use crate::source::Span;
+use crate::host::{Call, Event, Host, NoteKind, Obstacle, SystemCall};
+use crate::memory::Memory;
 
 pub(super) struct Context<'a, 'call> {
     pub call: &'a mut Call<'call>,
@@ -80,6 +79,16 @@ impl Context<'_, '_> {
         self.memory_mut().write_uint(address + length, 1, 0)
     }
 
+    pub(super) fn system_call(&mut self, request: SystemCall<'_>) -> Result<u64, Obstacle> {
+        self.host.system_call(self.call, request)
+    }
+
+    /// A copy of bytes that are to be written out.
+    pub(super) fn bytes(&self, address: u64, length: u64) -> Result<Vec<u8>, Fault> {
+        self.memory().check(address, length, false)?;
+        if length > MAX_TEXT_BYTES { Err(text_limit()) } else { self.memory().read(address, length) }
+    }
+
     /// Sets `errno` and returns -1.
     pub(super) fn fail(&mut self, error: i32) -> Outcome {
         self.call.set_errno(error);
@@ -88,24 +97,13 @@ impl Context<'_, '_> {
 
     /// A buffer that the library owns, made on first use.
     pub(super) fn static_buffer(&mut self, name: &str, size: u64) -> Result<u64, Fault> {
-        self.static_object(name, size, false)
+        self.call.static_buffer(name, size)
     }
 
     /// A read-only copy of `text`, made on first use.
     pub(super) fn static_string(&mut self, text: &str) -> Result<u64, Fault> {
-        let address = self.static_object(text, text.len() as u64 + 1, true)?;
+        let address = self.call.static_object(text, text.len() as u64 + 1, true)?;
         self.memory_mut().initialise(address, text.as_bytes())?;
-        Ok(address)
-    }
-
-    fn static_object(&mut self, key: &str, size: u64, read_only: bool) -> Result<u64, Fault> {
-        if let Some(&address) = self.state.statics.get(key) {
-            return Ok(address);
-        }
-        let name = (!read_only).then(|| key.into());
-        let shape = Shape { name, ..Shape::unnamed(size, Span::default()) };
-        let address = self.memory_mut().define(&shape, read_only)?;
-        self.state.statics.insert(key.into(), address);
         Ok(address)
     }
 

@@ -3,22 +3,27 @@
 mod allocation;
 mod builtin;
 mod calendar;
+mod cancel;
 mod context;
 mod ctype;
 mod errno;
 mod format;
 mod format_float;
+mod getopt;
 mod headers;
 mod inet;
 mod locks;
+mod mapping;
 mod math;
 mod numbers;
+mod paths;
 mod random;
 mod scan;
 mod sort;
 mod state;
 mod stdio;
 mod stdlib;
+mod streams;
 mod string;
 mod threads;
 mod time;
@@ -27,6 +32,7 @@ mod wait_queue;
 
 use std::sync::LazyLock;
 
+pub(crate) use cancel::{cancelled, cancels_after};
 use context::Context;
 pub(crate) use state::State;
 
@@ -36,6 +42,15 @@ use crate::{Header, Prototype};
 
 /// The most text that one call formats, parses, reads or writes.
 const MAX_TEXT_BYTES: u64 = 16 << 20;
+
+/// The library's variables, with the bytes that they start with.
+pub(crate) const VARIABLES: &[(&str, &[u8])] = &[
+    ("optarg", &[]),
+    ("optind", &[1]),
+    ("opterr", &[1]),
+    ("optopt", b"?"),
+    ("in6addr_loopback", &1u128.to_be_bytes()),
+];
 
 type Outcome = Result<Flow, Fault>;
 type Row = (&'static str, fn(&mut Context<'_, '_>) -> Outcome);
@@ -67,16 +82,21 @@ const TABLES: &[&[Table]] = &[
     allocation::TABLES,
     builtin::TABLES,
     calendar::TABLES,
+    cancel::TABLES,
     ctype::TABLES,
     errno::TABLES,
+    getopt::TABLES,
     inet::TABLES,
     locks::TABLES,
+    mapping::TABLES,
     math::TABLES,
     numbers::TABLES,
+    paths::TABLES,
     random::TABLES,
     sort::TABLES,
     stdio::TABLES,
     stdlib::TABLES,
+    streams::TABLES,
     string::TABLES,
     threads::TABLES,
     time::TABLES,
@@ -107,7 +127,7 @@ pub(crate) fn synchronises(index: usize) -> bool {
 
 pub(crate) fn call(index: usize, call: &mut Call<'_>, state: &mut State, host: &mut dyn Host) -> Outcome {
     let (table, (_, handler)) = FUNCTIONS[index];
-    if table.enters_kernel && host.yields_before_system_call() {
+    if table.enters_kernel && !call.timed_out() && host.yields_before_system_call() {
         return Ok(Flow::Again { phase: call.phase() });
     }
     handler(&mut Context { call, state, host })

@@ -5,14 +5,16 @@ use super::context::read_text;
 use super::ctype::is_space;
 use super::format::{Arguments, Template};
 use super::numbers::{self, Precision};
+use super::streams;
 use super::{Context, MAX_TEXT_BYTES, Outcome, signed, text_limit};
 use crate::fault::Fault;
+use crate::host::{Flow, Obstacle};
 use crate::memory::Fill;
 
 #[derive(Clone, Copy)]
 pub(super) enum Source {
     String(u64),
-    StandardInput,
+    Stream(u64),
 }
 
 /// Why a directive did not match.
@@ -42,6 +44,8 @@ struct Scanner<'a, 'b, 'call> {
     arguments: Arguments,
     next_argument: usize,
     assigned: i32,
+    /// Set once the stream has nothing more for now. The scan then sees an end, and is started again later.
+    pause: Option<Flow>,
 }
 
 impl Scanner<'_, '_, '_> {
@@ -50,15 +54,18 @@ impl Scanner<'_, '_, '_> {
             _ if self.consumed > MAX_TEXT_BYTES => Err(text_limit()),
             Source::String(text) => Ok(Some(numbers::byte_of(self.c.memory(), text, self.consumed + ahead)?)
                 .filter(|&byte| byte != 0)),
-            Source::StandardInput => Ok(self.c.state.input.peek(self.c.host, ahead as usize)),
+            Source::Stream(_) if self.pause.is_some() => Ok(None),
+            Source::Stream(file) => {
+                streams::peek(self.c, file, self.consumed + ahead).or_else(|obstacle: Obstacle| {
+                    self.pause = Some(obstacle.into_flow(self.c.call, -1)?);
+                    Ok(None)
+                })
+            }
         }
     }
 
     fn consume(&mut self, count: u64) {
         self.consumed += count;
-        if let Source::StandardInput = self.source {
-            self.c.state.input.discard(count as usize);
-        }
     }
 
     fn take_while(&mut self, most: u64, accepts: &dyn Fn(u8) -> bool) -> Result<Vec<u8>, Fault> {
@@ -150,7 +157,7 @@ impl Scanner<'_, '_, '_> {
             b'n' => Scanned::Integer(self.consumed),
             _ => self.value(letter, width, size, template)?,
         };
-        if !is_dropped {
+        if !is_dropped && self.pause.is_none() {
             let target = self.arguments.get(self.c.call, position.unwrap_or(self.next_argument))?;
             self.next_argument += 1;
             store(self.c, target, value, if letter == b'p' { 8 } else { size }, allocates)?;
@@ -210,10 +217,17 @@ fn character_set(template: &mut Template) -> Option<[bool; 256]> {
 
 pub(super) fn scan(c: &mut Context, source: Source, template: u64, arguments: Arguments) -> Outcome {
     let text = read_text(c.memory(), template, u64::MAX)?;
-    let mut scanner = Scanner { c, source, consumed: 0, arguments, next_argument: 0, assigned: 0 };
-    match scanner.directives(Template(&text)) {
-        Err(Failure::Fault(fault)) => Err(fault),
-        Err(Failure::EndOfInput) if scanner.assigned == 0 => signed(-1),
-        _ => signed(scanner.assigned),
+    let mut scanner =
+        Scanner { c, source, consumed: 0, arguments, next_argument: 0, assigned: 0, pause: None };
+    let outcome = scanner.directives(Template(&text));
+    let Scanner { consumed, assigned, pause, .. } = scanner;
+    if let (Source::Stream(file), None) = (source, &pause) {
+        streams::take(c, file, consumed);
+    }
+    match (outcome, pause) {
+        (Err(Failure::Fault(fault)), _) => Err(fault),
+        (_, Some(pause)) => Ok(pause),
+        (Err(Failure::EndOfInput), _) if assigned == 0 => signed(-1),
+        _ => signed(assigned),
     }
 }

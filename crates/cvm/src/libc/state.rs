@@ -3,9 +3,11 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::hash::{Hash, Hasher};
 
+use super::cancel::Cancellation;
+use super::getopt::Progress;
 use super::random::Random;
 use super::sort::Sort;
-use super::stdio::Input;
+use super::streams::Streams;
 use super::threads::Threads;
 use crate::source::Span;
 
@@ -16,15 +18,25 @@ pub(crate) struct State {
     pub(super) next_token: u64,
     /// From each name to the address of its value.
     pub(super) environment: BTreeMap<Vec<u8>, u64>,
-    pub(super) input: Input,
+    pub(super) streams: Streams,
+    pub(super) options: Progress,
+    /// From the start of each mapping to its size.
+    pub(super) mappings: BTreeMap<u64, u64>,
+    pub(super) cancellation: Cancellation,
     pub(super) random: Random,
     /// The `qsort` calls in progress, innermost last.
     pub(super) sorts: Vec<Sort>,
     pub(super) threads: Threads,
-    /// The library's own objects in memory. Not hashed: memory covers them.
-    pub(super) statics: BTreeMap<String, u64>,
+    /// The last part of `argv[0]`. Not hashed: it never changes.
+    pub(super) program_name: String,
     /// Call sites that have been warned about. Not hashed: the program cannot see it.
     pub(super) noted: BTreeSet<Span>,
+}
+
+impl State {
+    pub(crate) fn new(command: &str) -> State {
+        State { program_name: command.rsplit('/').next().unwrap_or(command).into(), ..State::default() }
+    }
 }
 
 impl Hash for State {
@@ -37,7 +49,10 @@ impl Hash for State {
             feed.list(name.iter().map(|&byte| byte.into()));
             feed.word(value);
         }
-        self.input.feed(&mut feed);
+        self.streams.feed(&mut feed);
+        self.options.feed(&mut feed);
+        feed.list(self.mappings.keys().copied());
+        self.cancellation.feed(&mut feed);
         self.random.feed(&mut feed);
         feed.word(self.sorts.len() as u64);
         self.sorts.iter().for_each(|sort| sort.feed(&mut feed));

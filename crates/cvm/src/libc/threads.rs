@@ -6,6 +6,7 @@ use super::context::member;
 use super::errno::{EAGAIN, EDEADLK, EINVAL, ESRCH};
 use super::state::Feed;
 use super::stdlib::check_registered;
+use super::unistd::PROCESSORS;
 use super::{Context, Outcome, Row, Table, done, signed};
 use crate::fault::Fault;
 use crate::host::{Flow, ThreadId, Wait, WaitOn};
@@ -34,10 +35,10 @@ const PTHREAD: &[Row] = &[
     ("pthread_t pthread_self(void)", |c| signed(c.thread() + 1)),
     ("int pthread_equal(pthread_t, pthread_t)", |c| signed(c.arg(0)? == c.arg(1)?)),
     ("int pthread_yield(void)", give_way),
-    // No thread is ever cancelled, since `pthread_cancel` is not modelled.
-    ("void pthread_testcancel(void)", |_| done(0)),
     ("int pthread_setname_np(pthread_t, const char *)", |c| c.string(1).and(done(0))),
     ("int pthread_setaffinity_np(pthread_t, size_t, const cpu_set_t *)", set_affinity),
+    ("int pthread_getaffinity_np(pthread_t, size_t, cpu_set_t *)", get_affinity),
+    ("int pthread_attr_setaffinity_np(pthread_attr_t *, size_t, const cpu_set_t *)", set_affinity),
     ("int pthread_attr_init(pthread_attr_t *)", |c| {
         let attributes = c.arg(0)?;
         c.memory_mut().fill(attributes, ATTRIBUTES_SIZE, Fill::ZERO)?;
@@ -75,6 +76,8 @@ const PTHREAD: &[Row] = &[
 const SCHED: &[Row] = &[
     ("int sched_yield(void)", give_way),
     ("int sched_setaffinity(pid_t, size_t, const cpu_set_t *)", set_affinity),
+    ("int sched_getaffinity(pid_t, size_t, cpu_set_t *)", get_affinity),
+    ("int sched_getcpu(void)", |c| done(u64::from(c.thread()) % PROCESSORS)),
 ];
 
 #[derive(Clone, Copy)]
@@ -181,6 +184,9 @@ fn pop_cleanup(c: &mut Context) -> Option<Cleanup> {
 
 /// Runs the cleanup handlers, then the key destructors. The phase counts through the keys, round by round.
 fn exit(c: &mut Context) -> Outcome {
+    if c.call.program().thread_exit.is_some() {
+        c.state.cancellation.note_exit(c.call.thread().0);
+    }
     if let Some(cleanup) = pop_cleanup(c) {
         return call_with(cleanup.function, cleanup.argument, c.call.phase());
     }
@@ -212,6 +218,12 @@ fn give_way(c: &mut Context) -> Outcome {
 /// Which processor a thread runs on changes nothing that a program can see here.
 fn set_affinity(c: &mut Context) -> Outcome {
     c.memory().check(c.arg(2)?, c.arg(1)?, false).and(done(0))
+}
+
+fn get_affinity(c: &mut Context) -> Outcome {
+    let [_, size, set] = c.args()?;
+    c.memory_mut().fill(set, size, Fill::ZERO)?;
+    c.memory_mut().write_uint(set, 1, (1 << PROCESSORS) - 1).and(done(0))
 }
 
 fn once(c: &mut Context) -> Outcome {

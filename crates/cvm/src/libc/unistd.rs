@@ -1,22 +1,28 @@
-//! The process and the three standard descriptors.
+//! The process, and reading and writing descriptors.
 
 use super::allocation::PAGE_SIZE;
-use super::errno::{EBADF, ENOTTY};
-use super::stdio::{STDIN, put_memory};
+use super::errno::ENOTTY;
+use super::streams::{attempt, write_all};
 use super::{Context, MAX_TEXT_BYTES, Outcome, Row, Table, done, signed, stdlib};
 use crate::fault::Fault;
+use crate::host::{Obstacle, SystemCall};
 
-/// Fixed, so that programs that seed from it repeat.
-const PROCESS_ID: u64 = 4791;
-const PROCESSORS: u64 = 4;
+/// An ordinary user, and the shell that started the process.
+const USER_ID: u64 = 1000;
+const PARENT_ID: u64 = 4000;
+pub(super) const PROCESSORS: u64 = 4;
 const PHYSICAL_BYTES: u64 = 16 << 30;
 
 pub(super) const TABLES: &[Table] =
     &[Table::new("unistd.h", ROWS), Table::system_calls("unistd.h", SYSTEM_CALLS)];
 
 const ROWS: &[Row] = &[
-    ("pid_t getpid(void)", |_| done(PROCESS_ID)),
-    ("pid_t gettid(void)", |c| done(PROCESS_ID + u64::from(c.thread()))),
+    ("pid_t getpid(void)", |c| signed(c.host.process_id())),
+    ("pid_t gettid(void)", |c| signed(c.host.process_id() + c.thread())),
+    ("pid_t getppid(void)", |_| done(PARENT_ID)),
+    ("uid_t getuid(void)", |_| done(USER_ID)),
+    ("uid_t geteuid(void)", |_| done(USER_ID)),
+    ("gid_t getgid(void)", |_| done(USER_ID)),
     ("int getpagesize(void)", |_| done(PAGE_SIZE)),
     ("long sysconf(int)", sysconf),
     ("int isatty(int)", |c| c.fail(ENOTTY).and(done(0))),
@@ -24,8 +30,8 @@ const ROWS: &[Row] = &[
 
 const SYSTEM_CALLS: &[Row] = &[
     ("_Noreturn void _exit(int)", stdlib::exit_at_once),
-    ("ssize_t read(int, void *, size_t)", read),
-    ("ssize_t write(int, const void *, size_t)", write),
+    ("ssize_t read(int, void *, size_t)", |c| attempt(c, -1, read)),
+    ("ssize_t write(int, const void *, size_t)", |c| attempt(c, -1, write)),
 ];
 
 fn sysconf(c: &mut Context) -> Outcome {
@@ -48,16 +54,13 @@ fn sysconf(c: &mut Context) -> Outcome {
     })
 }
 
-fn read(c: &mut Context) -> Outcome {
-    let [descriptor, buffer, most] = c.args()?;
-    if descriptor as i32 != STDIN {
-        return c.fail(EBADF);
-    }
-    let bytes = c.host.read_input(most.min(MAX_TEXT_BYTES) as usize);
-    c.memory_mut().write(buffer, &bytes).and(done(bytes.len() as u64))
+fn read(c: &mut Context) -> Result<u64, Obstacle> {
+    let (descriptor, buffer, mut bytes) = (c.int(0)?, c.arg(1)?, Vec::new());
+    let most = c.arg(2)?.min(4 * MAX_TEXT_BYTES) as usize;
+    let count = c.system_call(SystemCall::Read { descriptor, most, into: &mut bytes })?;
+    Ok(c.memory_mut().write(buffer, &bytes).and(Ok(count))?)
 }
 
-fn write(c: &mut Context) -> Outcome {
-    let [descriptor, buffer, length] = c.args()?;
-    if put_memory(c, descriptor as i32, buffer, length)? { done(length) } else { signed(-1) }
+fn write(c: &mut Context) -> Result<u64, Obstacle> {
+    write_all(c, c.int(0)?, &c.bytes(c.arg(1)?, c.arg(2)?)?)
 }

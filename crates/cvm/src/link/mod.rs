@@ -13,6 +13,7 @@ pub(crate) use hooks::Hook;
 
 use crate::diagnostic::Reports;
 use crate::hir::{Body, Function, FunctionId, Global, GlobalId, GlobalKind, Linked, Native, Symbol};
+use crate::libc;
 use crate::parse::did_you_mean;
 use crate::preprocess::{Header, Prototype};
 use crate::source::Span;
@@ -188,6 +189,7 @@ impl Linker {
                 self.functions[id.index()].body = Body::Native(native);
             }
         }
+        self.define_library_variables();
         for (symbol, span) in self.first_uses() {
             if !reports.is_full() {
                 self.check_use(symbol, span, headers, reports);
@@ -195,6 +197,19 @@ impl Linker {
         }
         let main = main.filter(|_| !reports.has_errors())?;
         Some(Linked { types, functions: self.functions, globals: self.globals, main })
+    }
+
+    fn define_library_variables(&mut self) {
+        for &(name, bytes) in libc::VARIABLES {
+            let Some(&id) = self.external_globals.get(name).filter(|&&id| !self.is_defined(id)) else {
+                continue;
+            };
+            let global = &mut self.globals[id.index()];
+            if bytes.len() as u64 <= global.size {
+                global.data = vec![(0, bytes.to_vec())];
+                self.library.insert(Symbol::Global(id));
+            }
+        }
     }
 
     fn report_clashes(&mut self, reports: &mut Reports) {

@@ -80,11 +80,16 @@ impl Machine {
             return Ok(None);
         }
         let mut call = Call::new(&mut self.process, id, top.function, top.base as usize);
+        let is_cancelled = self.library.is_cancelled(id);
         let flow = match native {
+            _ if is_cancelled && self.library.cancels_before(&call) => Ok(libc::cancelled(&call)),
             Native::Host(index) => host.call(index, &mut call),
             Native::Libc(index) => libc::call(index, &mut call, Rc::make_mut(&mut self.library), host),
         };
         match flow {
+            Ok(flow) if is_cancelled && libc::cancels_after(&call, &flow) => {
+                Ok(Some((libc::cancelled(&call), 0)))
+            }
             Ok(flow) => Ok(Some((flow, call.result_high))),
             Err(mut fault) => {
                 let is_about_memory = matches!(fault.kind, FaultKind::Memory | FaultKind::Uninitialised);

@@ -54,7 +54,8 @@ impl Machine {
             fault.span = Some(process.program.function(main).span);
             return Err(fault);
         }
-        Ok(Machine { process, library: Rc::default(), noted: Rc::default(), exit_status: None })
+        let library = Rc::new(libc::State::new(arguments.first().map_or("", String::as_str)));
+        Ok(Machine { process, library, noted: Rc::default(), exit_status: None })
     }
 
     pub fn program(&self) -> &Rc<Program> {

@@ -1,13 +1,15 @@
 //! A native function's view of the process that called it.
 
+use std::rc::Rc;
+
 use super::explain::{self, Use};
 use super::process::Process;
 use super::thread::{NATIVE_ARGUMENTS, PHASE, RETURNED, Slot, Status, Thread};
 use crate::fault::Fault;
-use crate::hir::FunctionId;
-use crate::host::ThreadId;
+use crate::hir::{FunctionId, GlobalKind};
+use crate::host::{ThreadId, WaitOn};
 use crate::memory::{Fill, Memory, Shape};
-use crate::program::Program;
+use crate::program::{Program, Storage};
 use crate::source::Span;
 
 /// One entry into a native function.
@@ -141,6 +143,22 @@ impl<'a> Call<'a> {
         self.process.memory.allocate(self.thread.0, &shape, Fill::ZERO).ok().flatten()
     }
 
+    /// A buffer that a library owns, made on the first use of its name.
+    pub fn static_buffer(&mut self, name: &str, size: u64) -> Result<u64, Fault> {
+        self.static_object(name, size, false)
+    }
+
+    pub(crate) fn static_object(&mut self, key: &str, size: u64, read_only: bool) -> Result<u64, Fault> {
+        if let Some(&address) = self.process.statics.get(key) {
+            return Ok(address);
+        }
+        let name = (!read_only).then(|| key.into());
+        let address =
+            self.memory_mut().define(&Shape { name, ..Shape::unnamed(size, Span::default()) }, read_only)?;
+        Rc::make_mut(&mut self.process.statics).insert(key.into(), address);
+        Ok(address)
+    }
+
     pub fn free(&mut self, address: u64) -> Result<(), Fault> {
         let site = self.span();
         self.memory_mut().free(address, site)
@@ -158,6 +176,24 @@ impl<'a> Call<'a> {
     /// What a thread returned, once it has ended.
     pub fn thread_result(&self, thread: ThreadId) -> Option<u64> {
         self.process.result_of(thread)
+    }
+
+    /// The address of an external variable, if the program declares it.
+    pub fn global(&self, name: &str) -> Option<u64> {
+        self.program().globals.iter().find_map(|global| match (global.kind, global.storage) {
+            (GlobalKind::External, Storage::Address(address)) if &*global.name == name => Some(address),
+            _ => None,
+        })
+    }
+
+    /// Makes a thread enter its native again, if it waits for the host or in a function that `accepts` does.
+    pub(crate) fn interrupt(&mut self, id: ThreadId, accepts: impl Fn(&str) -> bool) {
+        let thread = &self.process.threads[id.0 as usize];
+        if let (Status::Waiting(wait), Some(top)) = (&thread.status, thread.calls.last())
+            && (wait.on == WaitOn::Host || accepts(&self.program().function(top.function).name))
+        {
+            self.process.thread_mut(id).status = Status::Ready;
+        }
     }
 
     /// Gives bytes 8 to 15 of a struct result. The value that is returned gives the first eight.

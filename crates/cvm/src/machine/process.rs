@@ -1,5 +1,6 @@
 //! What the threads of a process have in common, apart from the C library's own state.
 
+use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use super::execute::{Audience, Run};
@@ -23,13 +24,21 @@ pub(super) struct Process {
     pub program: Rc<Program>,
     pub memory: Memory,
     pub threads: Vec<Rc<Thread>>,
+    /// The libraries' own objects in memory. Not hashed: memory covers them.
+    pub statics: Rc<BTreeMap<String, u64>>,
     /// The registers of all threads together.
     registers: usize,
 }
 
 impl Process {
     pub(super) fn new(program: Rc<Program>) -> Process {
-        Process { memory: program.image.clone(), program, threads: Vec::new(), registers: 0 }
+        Process {
+            memory: program.image.clone(),
+            program,
+            threads: Vec::new(),
+            statics: Rc::default(),
+            registers: 0,
+        }
     }
 
     pub(super) fn thread(&self, id: ThreadId) -> Option<&Thread> {

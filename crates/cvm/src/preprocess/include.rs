@@ -34,6 +34,11 @@ impl Pass<'_, '_> {
         {
             return Ok(());
         }
+        if name.is_quoted && name.path == "config.h" && self.shared.sources.is_system(file.id) {
+            let message =
+                "there is no config.h beside this file, so the lab's stand-in for a generated one is used";
+            self.shared.reports.warning(name.span, message);
+        }
         // The meaning of assert depends on NDEBUG at each inclusion.
         if self.shared.sources.is_system(file.id) && name.path != "assert.h" {
             self.included_once.insert(file.id);

@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 use std::hash::{DefaultHasher, Hash, Hasher};
 
 use cvm::{
-    Call, Event, Fault, Flow, Header, Host, Machine, Options, Pace, Prototype, Ran, Span, Split, Stop,
-    ThreadId, Wait, WaitOn,
+    Call, Event, Fault, Flow, Header, Host, Machine, Obstacle, Options, Pace, Prototype, Ran, Span, Split,
+    Stop, SystemCall, ThreadId, Wait, WaitOn,
 };
 
 use crate::support;
@@ -50,10 +50,8 @@ impl Host for Natives {
         })
     }
 
-    fn write(&mut self, _: i32, _: &[u8]) {}
-
-    fn read_input(&mut self, _: usize) -> Vec<u8> {
-        Vec::new()
+    fn system_call(&mut self, _: &mut Call<'_>, request: SystemCall<'_>) -> Result<u64, Obstacle> {
+        Ok(if let SystemCall::Write { bytes, .. } = request { bytes.len() as u64 } else { 0 })
     }
 
     fn now(&mut self) -> u64 {

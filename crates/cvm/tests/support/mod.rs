@@ -6,7 +6,10 @@
 use std::collections::{BTreeMap, VecDeque};
 use std::rc::Rc;
 
-use cvm::{Call, Diagnostic, Event, Fault, Flow, Host, Machine, Options, Pace, Program, Stop, ThreadId};
+use cvm::{
+    Call, Diagnostic, Event, Fault, Flow, Host, Machine, Obstacle, Options, Pace, Program, Stop, SystemCall,
+    ThreadId,
+};
 
 /// Statements that a program may run before it counts as endless.
 const FUEL: u64 = 50_000_000;
@@ -29,12 +32,19 @@ impl Host for TestHost {
         panic!("this host has no native function {native}")
     }
 
-    fn write(&mut self, descriptor: i32, bytes: &[u8]) {
-        if descriptor == 1 { &mut self.stdout } else { &mut self.stderr }.extend_from_slice(bytes);
-    }
-
-    fn read_input(&mut self, most: usize) -> Vec<u8> {
-        self.stdin.drain(..most.min(self.stdin.len())).collect()
+    fn system_call(&mut self, _: &mut Call<'_>, request: SystemCall<'_>) -> Result<u64, Obstacle> {
+        const EBADF: i32 = 9;
+        match request {
+            SystemCall::Read { descriptor: 0, most, into } => {
+                into.extend(self.stdin.drain(..most.min(self.stdin.len())));
+                Ok(into.len() as u64)
+            }
+            SystemCall::Write { descriptor: descriptor @ (1 | 2), bytes } => {
+                if descriptor == 1 { &mut self.stdout } else { &mut self.stderr }.extend_from_slice(bytes);
+                Ok(bytes.len() as u64)
+            }
+            _ => Err(Obstacle::Errno(EBADF)),
+        }
     }
 
     fn now(&mut self) -> u64 {

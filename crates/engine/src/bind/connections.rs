@@ -140,6 +140,7 @@ impl Context<'_> {
         for context in adapter.contexts.iter().map(|(id, _)| id).collect::<Vec<_>>() {
             adapter.close_device(context).ok();
         }
+        self.stack.descriptors.numbers().into_iter().for_each(|number| self.close_descriptor(number));
     }
 
     /// The state of an id's connection.

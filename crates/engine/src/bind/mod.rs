@@ -2,8 +2,8 @@
 
 mod al;
 mod connections;
-mod descriptors;
 mod lab;
+mod posix;
 mod resolution;
 mod services;
 mod umad;
@@ -17,6 +17,7 @@ use cvm::{Call, Fault, FaultKind, Flow, Header, Prototype, ThreadId, Wait, WaitO
 
 pub(crate) use al::AccessLayer;
 pub(crate) use lab::{Harness, InputValues};
+pub(crate) use posix::system_call;
 pub(crate) use services::Alarm;
 
 use crate::aside::{Aside, Origin, Site};
@@ -24,7 +25,8 @@ use crate::cm::{Connections, Handle, Identifiers};
 use crate::event::{Event, Sink};
 use crate::fabric::Fabric;
 use crate::mad::{Agents, RequestId};
-use crate::os::{Awaited, Descriptors, Source};
+use crate::os::tcp::Tcp;
+use crate::os::{Awaited, Descriptors, Names, Ready, Source, System};
 use crate::verbs::Adapter;
 use crate::violation::ViolationKind;
 
@@ -42,11 +44,7 @@ impl Native {
 }
 
 static NATIVES: LazyLock<Vec<&Native>> = LazyLock::new(|| {
-    [lab::NATIVES, verbs::NATIVES, descriptors::NATIVES, umad::NATIVES]
-        .into_iter()
-        .chain(al::TABLES)
-        .flatten()
-        .collect()
+    [lab::NATIVES, verbs::NATIVES, umad::NATIVES].into_iter().chain(al::TABLES).chain(posix::TABLES).flatten().collect()
 });
 
 pub(crate) const HEADERS: &[Header] = &[
@@ -56,6 +54,11 @@ pub(crate) const HEADERS: &[Header] = &[
     Header { name: "rdma/rdma_verbs.h", text: include_str!("../../include/rdma/rdma_verbs.h") },
     Header { name: "infiniband/umad.h", text: include_str!("../../include/infiniband/umad.h") },
     Header { name: "rdma/rdma_cma.h", text: include_str!("../../include/rdma/rdma_cma.h") },
+    Header { name: "infiniband/arch.h", text: include_str!("../../include/infiniband/arch.h") },
+    Header { name: "infiniband/ib.h", text: include_str!("../../include/infiniband/ib.h") },
+    Header { name: "rdma/rsocket.h", text: include_str!("../../include/rdma/rsocket.h") },
+    Header { name: "ccan/minmax.h", text: include_str!("../../include/ccan/minmax.h") },
+    Header { name: "util/compiler.h", text: include_str!("../../include/util/compiler.h") },
     Header { name: "iba/ib_al.h", text: include_str!("../../include/iba/ib_al.h") },
     Header { name: "lab/driver.h", text: include_str!("../../include/lab/driver.h") },
     Header { name: "lab/harness.h", text: include_str!("../../include/lab/harness.h") },
@@ -79,6 +82,7 @@ pub(crate) fn native_index(name: &str) -> Option<usize> {
 pub(crate) struct Stack {
     pub handles: Rc<verbs::Handles>,
     pub descriptors: Rc<Descriptors>,
+    pub system: Rc<System>,
     /// What each thread that is blocked in the stack waits for.
     pub awaited: BTreeMap<ThreadId, Awaited>,
     pub connections: Rc<Connections<connections::Client>>,
@@ -91,9 +95,14 @@ pub(crate) struct Stack {
 }
 
 impl Stack {
-    pub fn has_arrived(&self, awaited: &Awaited, adapter: &Adapter) -> bool {
+    pub fn has_arrived(&self, awaited: &Awaited, adapter: &Adapter, tcp: &Tcp) -> bool {
         match awaited {
-            Awaited::Readable(descriptors) => descriptors.iter().any(|&fd| self.is_readable(fd, adapter)),
+            Awaited::Readable(descriptors) => {
+                descriptors.iter().any(|&fd| self.readiness(fd, adapter, tcp).intersects(Ready::IN))
+            }
+            Awaited::Ready(watched) => {
+                watched.iter().any(|&(fd, wanted)| self.readiness(fd, adapter, tcp).intersects(wanted))
+            }
             Awaited::Acknowledgements(object) => self.handles.unacknowledged(*object).is_none(),
             Awaited::CmAcknowledgements(id) => {
                 self.handles.rdma_cm.ids.get(id).is_none_or(|id| id.unacknowledged == 0)
@@ -101,15 +110,22 @@ impl Stack {
         }
     }
 
-    fn is_readable(&self, number: u32, adapter: &Adapter) -> bool {
-        self.descriptors.get(number).is_some_and(|descriptor| match descriptor.source {
-            Source::Commands(_) => false,
-            Source::Events(source) => adapter.has_event(source),
-            Source::Mads => self.agents.queue(number).is_some_and(|queue| !queue.is_empty()),
-            Source::CmEvents => {
-                self.identifiers.channels.get(&number).is_some_and(|events| !events.is_empty())
-            }
-        })
+    fn readiness(&self, number: u32, adapter: &Adapter, tcp: &Tcp) -> Ready {
+        let Some(descriptor) = self.descriptors.get(number) else { return Ready::empty() };
+        match descriptor.source {
+            Source::Commands(_) => Ready::empty(),
+            Source::Events(source) => Ready::IN.only_if(adapter.has_event(source)),
+            Source::CmEvents => Ready::IN
+                .only_if(self.identifiers.channels.get(&number).is_some_and(|events| !events.is_empty())),
+            Source::Mads => Ready::IN.only_if(self.agents.queue(number).is_some_and(|queue| !queue.is_empty())),
+            Source::Input => Ready::IN.only_if(self.system.terminal.is_readable()),
+            Source::Output(_) => Ready::OUT,
+            Source::Device(_) | Source::File(_) => Ready::IN | Ready::OUT,
+            Source::Socket(id) => tcp.readiness(id),
+            Source::PipeReader(key) => self.system.pipes[&key].reader_readiness(),
+            Source::PipeWriter(key) => self.system.pipes[&key].writer_readiness(),
+            Source::Counter(key) => self.system.counters[&key].readiness(),
+        }
     }
 }
 
@@ -129,7 +145,12 @@ pub(crate) struct Context<'a> {
     pub host: usize,
     pub stack: &'a mut Stack,
     pub fabric: &'a mut Fabric,
+    pub tcp: &'a mut Rc<Tcp>,
     pub sink: &'a mut dyn Sink,
+    /// Simulated nanoseconds since the start.
+    pub clock: u64,
+    /// Whether other hosts may find their sockets changed.
+    pub touched_tcp: bool,
     /// Says more precisely than the fault can what kind of rule the call broke.
     pub broken_rule: Option<ViolationKind>,
     pub weight: Weight,
@@ -141,12 +162,22 @@ pub(crate) struct Context<'a> {
 }
 
 impl<'a> Context<'a> {
-    pub fn new(host: usize, stack: &'a mut Stack, fabric: &'a mut Fabric, sink: &'a mut dyn Sink) -> Self {
+    pub fn new(
+        host: usize,
+        stack: &'a mut Stack,
+        fabric: &'a mut Fabric,
+        tcp: &'a mut Rc<Tcp>,
+        clock: u64,
+        sink: &'a mut dyn Sink,
+    ) -> Self {
         Self {
             host,
             stack,
             fabric,
+            tcp,
             sink,
+            clock,
+            touched_tcp: false,
             broken_rule: None,
             weight: Weight::Shared,
             may_yield: false,
@@ -165,6 +196,23 @@ impl<'a> Context<'a> {
 
     pub fn descriptors_mut(&mut self) -> &mut Descriptors {
         Rc::make_mut(&mut self.stack.descriptors)
+    }
+
+    fn tcp_mut(&mut self) -> &mut Tcp {
+        self.touched_tcp = true;
+        Rc::make_mut(self.tcp)
+    }
+
+    /// The hosts' names and addresses, as this one sees them.
+    fn names(&self) -> Names<'_> {
+        Names::new(self.fabric, self.host)
+    }
+
+    /// Notes that the program looks for input, in case there is none.
+    fn want_input(&mut self) {
+        if !self.stack.system.terminal.is_readable() {
+            Rc::make_mut(&mut self.stack.system).terminal.is_wanted = true;
+        }
     }
 
     /// A system call takes so long that the adapters finish what they have in hand before it does anything.

@@ -25,6 +25,8 @@ pub(crate) enum Action {
     Alarm(usize, Alarm),
     Fabric(Move),
     Interfere(Interference),
+    /// Stands for an [`Intervention`](super::Intervention), which is kept beside it.
+    User,
 }
 
 impl Action {
@@ -42,13 +44,14 @@ impl World {
             Action::Fabric(Move::Transmit { host, .. }) => self.on_host(host, "adapter"),
             Action::Fabric(Move::Deliver(_)) | Action::Interfere(_) => "network".into(),
             Action::Fabric(Move::Expire { .. }) | Action::Timer(_) | Action::Alarm(..) => "timer".into(),
+            Action::User => "user".into(),
         }
     }
 
     /// A stable name that tells it from every other action that is possible at the same time.
     pub fn name(&self, action: Action) -> String {
         match action {
-            Action::Thread(_) | Action::Worker(_) => self.actor(action),
+            Action::Thread(_) | Action::Worker(_) | Action::User => self.actor(action),
             Action::Timer(thread) => format!("timer of {}", self.thread_name(thread)),
             Action::Fabric(Move::Transmit { host, qp, role: Role::Requester }) => {
                 self.on_host(host, &format!("{qp} sends"))

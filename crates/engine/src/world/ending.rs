@@ -40,12 +40,14 @@ impl World {
         let is_busy = self.busy_workers().next().is_some() || self.fabric.is_busy();
         let can_move = is_busy || self.threads().any(|thread| self.can_run(thread));
         let is_stuck = !can_move
+            && !self.awaits_user()
             && (self.earliest_timers().next().is_none()
                 || self.pacing.lone_retries > MOST_LONE_RETRIES
                     && self.sleepers().next().is_none()
                     && self.hosts.iter().all(|host| host.stack.alarms().next().is_none())
                     && self.fabric.only_retries_for_ever(&self.pacing.retriers));
-        if !self.hosts.last().is_some_and(has_exited) {
+        if !self.hosts.last().is_some_and(has_exited) || (0..self.hosts.len()).any(|host| self.is_held(host))
+        {
             return self.violation = is_stuck.then(|| self.deadlock().into());
         }
         // A server that is still waiting when its client has gone is no failure.
@@ -110,6 +112,9 @@ impl World {
     /// What a thread that cannot run is waiting for: "waits for a mutex, which main holds".
     pub fn wait_clause(&self, thread: Thread) -> Option<String> {
         let (host, machine) = (&self.hosts[thread.host], self.machine(thread.host));
+        if self.is_held(thread.host) {
+            return Some("waits for the user to start it".into());
+        }
         if thread.host >= self.started {
             return Some("starts once the host before it has blocked".into());
         }

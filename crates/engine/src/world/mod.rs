@@ -10,6 +10,7 @@ mod schedule;
 mod services;
 mod set_up;
 mod step;
+mod user;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::hash::{Hash, Hasher};
@@ -19,11 +20,14 @@ use cvm::{Location, Machine, Sources, ThreadId};
 
 pub(crate) use action::{Action, Thread};
 pub(crate) use rules::{Gate, HostRules, Rules, compile};
+pub(crate) use user::Intervention;
 
 use crate::aside::{Aside, Site};
 use crate::bind::{Context, Harness, Stack};
 use crate::event::{Event, Sink};
 use crate::fabric::Fabric;
+use crate::os::System;
+use crate::os::tcp::Tcp;
 use crate::timers::Timers;
 use crate::violation::Violation;
 
@@ -55,6 +59,8 @@ pub(crate) struct Host {
     stack: Stack,
     /// Threads that would only go round the same loop until something on this host changes.
     parked: BTreeSet<ThreadId>,
+    /// The `argv[0]` of a process that waits for the user to start it.
+    held_command: Option<String>,
     exit_status: Option<i32>,
 }
 
@@ -62,7 +68,20 @@ impl Host {
     pub fn new(machine: Machine, rules: HostRules) -> Self {
         let stack =
             Stack { harness: Harness { editable: rules.editable, ..Harness::default() }, ..Stack::default() };
-        Self { rules: Aside(Rc::new(rules)), machine, stack, parked: BTreeSet::new(), exit_status: None }
+        Self {
+            rules: Aside(Rc::new(rules)),
+            machine,
+            stack,
+            parked: BTreeSet::new(),
+            held_command: None,
+            exit_status: None,
+        }
+    }
+
+    /// Gives the host its files and input, and holds it back if there is a `held_command`.
+    pub fn with(mut self, system: System, held_command: Option<String>) -> Self {
+        (self.stack.system, self.held_command) = (Rc::new(system), held_command);
+        self
     }
 
     fn unpark(&mut self) {
@@ -80,6 +99,7 @@ pub(crate) struct World {
     /// How many hosts have started. Each does once the one before it has blocked.
     started: usize,
     fabric: Fabric,
+    tcp: Rc<Tcp>,
     windows: Windows,
     /// For each wait that has a timeout.
     timers: Timers<Thread>,
@@ -96,6 +116,7 @@ impl Hash for World {
     /// The clock and the effort only ever grow, so they would keep equal states apart.
     fn hash<H: Hasher>(&self, state: &mut H) {
         (&self.hosts, self.started, &self.fabric, &self.windows, &self.timers, self.exit_status).hash(state);
+        self.tcp.hash(state);
         self.violation.as_ref().map(|violation| violation.kind).hash(state);
     }
 }
@@ -105,9 +126,10 @@ impl World {
     pub fn new(hosts: Vec<Host>, fabric: Fabric, rules: Rules) -> Self {
         Self {
             rules: Rc::new(rules),
+            started: hosts.iter().position(|host| host.held_command.is_none()).unwrap_or(0) + 1,
             hosts,
-            started: 1,
             fabric,
+            tcp: Rc::default(),
             windows: Windows::default(),
             timers: Timers::default(),
             exit_status: None,
@@ -208,6 +230,7 @@ impl World {
             Action::Alarm(host, alarm) => self.ring(host, alarm, sink),
             Action::Fabric(next) => self.move_fabric(next, sink),
             Action::Interfere(interference) => self.interfere(interference, sink),
+            Action::User => {}
         }
         self.note_pace(action, effect);
         self.conclude();
@@ -242,7 +265,10 @@ impl World {
 
     fn can_run(&self, thread: Thread) -> bool {
         let host = &self.hosts[thread.host];
-        thread.host < self.started && host.machine.can_run(thread.id) && !host.parked.contains(&thread.id)
+        thread.host < self.started
+            && host.held_command.is_none()
+            && host.machine.can_run(thread.id)
+            && !host.parked.contains(&thread.id)
     }
 
     pub fn may_step(&self, thread: Thread) -> bool {
@@ -305,7 +331,7 @@ impl World {
 
     fn free_object(&mut self, host: usize, sink: &mut dyn Sink) {
         let Host { machine, stack, .. } = &mut self.hosts[host];
-        let mut context = Context::new(host, stack, &mut self.fabric, sink);
+        let mut context = Context::new(host, stack, &mut self.fabric, &mut self.tcp, self.clock, sink);
         if let Err(fault) = context.free_next_object(machine.memory_mut()) {
             let kind = context.broken_rule;
             self.fail(Violation::from_fault(&fault, kind, self.sources(host)));
@@ -317,10 +343,15 @@ impl World {
         self.hosts[host].unpark();
         let Host { machine, stack, .. } = &mut self.hosts[host];
         for (&thread, awaited) in &stack.awaited {
-            if stack.has_arrived(awaited, self.fabric.adapter(host)) {
+            if stack.has_arrived(awaited, self.fabric.adapter(host), &self.tcp) {
                 machine.wake(thread);
             }
         }
+    }
+
+    /// A socket has changed, and its other end may be on any host.
+    fn stir_all(&mut self) {
+        (0..self.hosts.len()).for_each(|host| self.stir(host));
     }
 
     pub fn fail(&mut self, violation: Violation) {

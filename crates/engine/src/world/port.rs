@@ -1,6 +1,6 @@
 //! The world as a running thread sees it.
 
-use cvm::{Call, Fault, FaultKind, Flow, Host};
+use cvm::{Call, Fault, FaultKind, Flow, Host, Obstacle, SystemCall};
 
 use super::{Gate, Windows};
 use crate::bind::{self, Context, Weight};
@@ -67,20 +67,17 @@ impl Host for Port<'_> {
         self.context.yields_before_system_call()
     }
 
-    fn write(&mut self, descriptor: i32, bytes: &[u8]) {
-        self.reached_outside = true;
-        if self.context.sink.wants_explanations() {
-            self.context.sink.event(Event::Output {
-                host: self.context.host,
-                descriptor,
-                bytes: bytes.to_vec(),
-            });
-        }
+    fn system_call(&mut self, call: &mut Call<'_>, request: SystemCall<'_>) -> Result<u64, Obstacle> {
+        let answer = bind::system_call(call, &mut self.context, request);
+        let in_vain = std::mem::take(&mut self.context.polled_in_vain);
+        self.polled_in_vain |= in_vain;
+        self.reached_outside |= !in_vain;
+        answer
     }
 
-    fn read_input(&mut self, most: usize) -> Vec<u8> {
-        self.reached_outside = true;
-        self.context.sink.input(self.context.host, most)
+    /// They differ from host to host, since programs seed their PSNs from them.
+    fn process_id(&self) -> u32 {
+        4791 + 317 * self.context.host as u32
     }
 
     fn now(&mut self) -> u64 {

@@ -72,7 +72,7 @@ impl World {
                 pacing.forget_retries();
             }
             Action::Worker(_) => (pacing.current, pacing.last) = (None, None),
-            Action::Timer(_) | Action::Alarm(..) | Action::Interfere(_) => {}
+            Action::Timer(_) | Action::Alarm(..) | Action::Interfere(_) | Action::User => {}
             Action::Fabric(next) => {
                 // Once the adapters have begun, they finish.
                 pacing.lead = if is_fabric_busy { HEAD_START } else { 0 };

@@ -28,9 +28,9 @@ impl World {
         work: impl FnOnce(&mut Context),
     ) {
         let Host { stack, .. } = &mut self.hosts[host];
-        let mut context = Context::new(host, stack, &mut self.fabric, sink);
+        let mut context = Context::new(host, stack, &mut self.fabric, &mut self.tcp, self.clock, sink);
         work(&mut context);
         context.report(self.clock);
-        self.stir(host);
+        if context.touched_tcp { self.stir_all() } else { self.stir(host) }
     }
 }

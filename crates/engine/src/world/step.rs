@@ -126,7 +126,10 @@ impl World {
         let Host { machine, stack, .. } = &mut self.hosts[thread.host];
         stack.awaited.remove(&thread.id);
         let mut port = Port {
-            context: Context { may_yield, ..Context::new(thread.host, stack, &mut self.fabric, sink) },
+            context: Context {
+                may_yield,
+                ..Context::new(thread.host, stack, &mut self.fabric, &mut self.tcp, self.clock, sink)
+            },
             gate: self.rules.gate.as_ref().filter(|_| gate_waits).map(|gate| (gate, &mut self.windows)),
             clock: self.clock,
             heaviest: None,
@@ -135,7 +138,10 @@ impl World {
         };
         let ran = machine.run(thread.id, &mut port, pace);
         let Port { context, clock, heaviest, reached_outside, polled_in_vain, .. } = port;
-        let Context { broken_rule, made_system_call, .. } = context;
+        let Context { broken_rule, made_system_call, touched_tcp, .. } = context;
+        if touched_tcp && reached_outside {
+            self.stir_all();
+        }
         // A statement takes one simulated nanosecond.
         self.spend((clock - self.clock).saturating_add(ran.statements));
         let event = match &ran.stop {

@@ -1,0 +1,2 @@
+#include <string.h>
+#define basename __xpg_basename

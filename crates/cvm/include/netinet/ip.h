@@ -1,0 +1,3 @@
+#include <netinet/in.h>
+#define IPTOS_LOWDELAY 0x10
+#define IPTOS_THROUGHPUT 8

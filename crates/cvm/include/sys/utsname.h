@@ -1,0 +1,1 @@
+struct utsname { char sysname[65], nodename[65], release[65], version[65], machine[65], domainname[65]; };
