@@ -17,6 +17,7 @@ use cvm::{Call, Fault, FaultKind, Flow, Header, Prototype, ThreadId, Wait, WaitO
 
 pub(crate) use al::AccessLayer;
 pub(crate) use lab::{Harness, InputValues};
+use posix::encode_address;
 pub(crate) use posix::system_call;
 pub(crate) use services::Alarm;
 
@@ -44,7 +45,12 @@ impl Native {
 }
 
 static NATIVES: LazyLock<Vec<&Native>> = LazyLock::new(|| {
-    [lab::NATIVES, verbs::NATIVES, umad::NATIVES].into_iter().chain(al::TABLES).chain(posix::TABLES).flatten().collect()
+    [lab::NATIVES, verbs::NATIVES, umad::NATIVES]
+        .into_iter()
+        .chain(al::TABLES)
+        .chain(posix::TABLES)
+        .flatten()
+        .collect()
 });
 
 pub(crate) const HEADERS: &[Header] = &[
@@ -117,7 +123,9 @@ impl Stack {
             Source::Events(source) => Ready::IN.only_if(adapter.has_event(source)),
             Source::CmEvents => Ready::IN
                 .only_if(self.identifiers.channels.get(&number).is_some_and(|events| !events.is_empty())),
-            Source::Mads => Ready::IN.only_if(self.agents.queue(number).is_some_and(|queue| !queue.is_empty())),
+            Source::Mads => {
+                Ready::IN.only_if(self.agents.queue(number).is_some_and(|queue| !queue.is_empty()))
+            }
             Source::Input => Ready::IN.only_if(self.system.terminal.is_readable()),
             Source::Output(_) => Ready::OUT,
             Source::Device(_) | Source::File(_) => Ready::IN | Ready::OUT,

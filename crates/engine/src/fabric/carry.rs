@@ -150,12 +150,6 @@ impl Fabric {
         Ipv4Addr::new(192, 0, 2, host as u8 + 1)
     }
 
-    pub(crate) fn address_named(&self, name: &str) -> Option<Ipv4Addr> {
-        let mut hosts = self.topology.names().iter().take(self.adapters.len());
-        let host = hosts.position(|host| host.eq_ignore_ascii_case(name)).map(Fabric::ip_address);
-        host.or(name.eq_ignore_ascii_case("localhost").then_some(Ipv4Addr::LOCALHOST))
-    }
-
     /// "server has 192.0.2.1 and client has 192.0.2.2".
     pub(crate) fn hosts_text(&self) -> String {
         let hosts = self.topology.names().iter().take(self.adapters.len().min(PORTS_NAMED)).enumerate();

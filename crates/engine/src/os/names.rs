@@ -50,14 +50,4 @@ impl<'a> Names<'a> {
     pub fn describe(self, host: usize) -> String {
         format!("{} ({})", self.name(host), Fabric::ip_address(host))
     }
-
-    /// "the hosts are server (192.0.2.1) and client (192.0.2.2)"
-    pub fn directory(self) -> String {
-        const MOST_NAMED: usize = 8;
-
-        let named = (0..self.hosts.len().min(MOST_NAMED)).map(|host| self.describe(host));
-        let rest = (self.hosts.len() > MOST_NAMED).then(|| format!("{} more", self.hosts.len() - MOST_NAMED));
-        let subject = if self.hosts.len() == 1 { "the only host is" } else { "the hosts are" };
-        format!("{subject} {}", crate::words::listed(named.chain(rest), "and"))
-    }
 }

@@ -25,7 +25,7 @@ pub(super) fn mapped(address: IpAddr) -> IpAddr {
     if let IpAddr::V4(address) = address { address.to_ipv6_mapped().into() } else { address }
 }
 
-pub(super) fn encode(address: SocketAddr) -> Vec<u8> {
+pub(in crate::bind) fn encode(address: SocketAddr) -> Vec<u8> {
     let head = [(family(address.ip()) as u16).to_le_bytes(), address.port().to_be_bytes()].concat();
     match address.ip() {
         IpAddr::V4(ip) => [&head[..], &ip.octets(), &[0; 8]].concat(),

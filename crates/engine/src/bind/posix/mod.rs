@@ -13,6 +13,8 @@ use std::rc::Rc;
 
 use cvm::{Call, Fault, FaultKind, Flow, Obstacle, SystemCall};
 
+pub(super) use address::encode as encode_address;
+
 use super::{Context, Native};
 use crate::errno::{EAGAIN, EBADF, EMFILE};
 use crate::explain;

@@ -112,7 +112,7 @@ fn free_list(k: &mut Kernel, next_offset: u64) -> Answer {
 }
 
 fn unknown_host(k: &Kernel, name: &str) -> String {
-    format!("no host is called \"{}\"; {}", excerpt(name, 60), k.names().directory())
+    format!("no host is called \"{}\"; {}", excerpt(name, 60), k.context.fabric.hosts_text())
 }
 
 fn addresses(k: &Kernel, node: Option<&str>, flags: i32, wanted: i32) -> Result<Vec<IpAddr>, Miss> {

@@ -211,7 +211,8 @@ fn connect(k: &mut Kernel) -> Answer {
         Some(host) if k.context.tcp_mut().connect(id, source, host, remote) => (0, String::new()),
         Some(host) => (ECONNREFUSED, who_listens(k, host, remote)),
         None => {
-            let reason = format!("no host has the address {}; {}", remote.ip(), k.names().directory());
+            let reason =
+                format!("no host has the address {}; {}", remote.ip(), k.context.fabric.hosts_text());
             if !matches!(remote.ip(), IpAddr::V4(ip) if ip.octets()[..3] == own.octets()[..3]) {
                 return k.refuse(ENETUNREACH, reason);
             }

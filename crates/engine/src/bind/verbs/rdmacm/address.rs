@@ -48,7 +48,7 @@ pub fn resolve_address(verb: &mut Verb) -> Answer {
         }
         let (patience, origin) = (patience(verb, 3)?, verb.context.origin(verb.call));
         verb.context.resolve_address(id, to, patience, origin)?;
-        verb.store(id, rdma_cm_id::dst, &sockaddr::image(to))?;
+        verb.store(id, rdma_cm_id::dst, &crate::bind::encode_address(to))?;
         verb.did("resolve address", || format!("asks which port has the address {}", to.ip()));
     }
     events::outcome(verb, id)
@@ -73,11 +73,11 @@ fn patience(verb: &Verb, index: usize) -> Result<u64, Failure> {
 pub(super) fn publish(verb: &mut Verb, id: Handle) -> Result<(), Failure> {
     let held = verb.identifier(id)?.clone();
     let Some(source) = held.source else { return Ok(()) };
-    verb.store(id, rdma_cm_id::src, &sockaddr::image(source))?;
+    verb.store(id, rdma_cm_id::src, &crate::bind::encode_address(source))?;
     verb.store(
         id,
         rdma_cm_id::dst,
-        &sockaddr::image(held.destination.unwrap_or(sockaddr::wildcard(source))),
+        &crate::bind::encode_address(held.destination.unwrap_or(sockaddr::wildcard(source))),
     )?;
     if held.has_device && verb.member(id, rdma_cm_id::verbs)? == 0 {
         let (context, pd) = ids::shared_device(verb)?;

@@ -68,8 +68,8 @@ pub fn get(verb: &mut Verb) -> Answer {
             (None, false, true) => Ipv6Addr::LOCALHOST.into(),
             (Some(name), ..) => {
                 let named =
-                    || verb.context.fabric.address_named(name).filter(|_| hints.flags & RAI_NUMERICHOST == 0);
-                let Some(ip) = name.parse().ok().or_else(|| named().map(IpAddr::from)) else {
+                    || verb.context.names().resolve(name).filter(|_| hints.flags & RAI_NUMERICHOST == 0);
+                let Some(ip) = name.parse().ok().or_else(named) else {
                     let (hosts, origin) = (verb.context.fabric.hosts_text(), verb.context.origin(verb.call));
                     verb.context
                         .explain(origin, || format!("this gives EAI_NONAME: \"{name}\" is no host; {hosts}"));
@@ -98,7 +98,7 @@ fn structure(verb: &mut Verb, found: &Hints) -> Answer {
     });
     let is_ipv6 = found.destination.or(found.source).is_some_and(|address| address.is_ipv6());
     let [source, destination] = [found.source, found.destination]
-        .map(|address| address.map_or(Vec::new(), |to| sockaddr::image(to).to_vec()));
+        .map(|address| address.map_or(Vec::new(), crate::bind::encode_address));
     let image = Image::of(c::LAYOUT)
         .set(c::ai_flags, found.flags & !RAI_FAMILY)
         .set(c::ai_family, if is_ipv6 { AF_INET6 } else { AF_INET })

@@ -5,7 +5,6 @@ use std::net::{Ipv4Addr, Ipv6Addr, SocketAddr};
 use cvm::Fault;
 
 use crate::bind::verbs::layout::{sockaddr_in, sockaddr_in6};
-use crate::bind::verbs::record::Image;
 use crate::bind::verbs::verb::{Failure, Verb};
 use crate::errno::EINVAL;
 
@@ -42,18 +41,6 @@ pub(super) fn read(verb: &Verb, pointer: u64, what: &'static str) -> Result<Sock
     read_optional(verb, pointer, what)?.ok_or_else(|| {
         Failure::Errno(EINVAL, format!("`{what}` has no family: set it to AF_INET or AF_INET6"))
     })
-}
-
-pub(super) fn image(address: SocketAddr) -> Image {
-    let (image, family) = match address {
-        SocketAddr::V4(v4) => {
-            (Image::of(sockaddr_in::LAYOUT).set_bytes(sockaddr_in::sin_addr, &v4.ip().octets()), AF_INET)
-        }
-        SocketAddr::V6(v6) => {
-            (Image::of(sockaddr_in6::LAYOUT).set_bytes(sockaddr_in6::sin6_addr, &v6.ip().octets()), AF_INET6)
-        }
-    };
-    image.set(sockaddr_in::sin_family, family).set(sockaddr_in::sin_port, address.port().swap_bytes())
 }
 
 /// The wildcard of the same family, with no port.
