@@ -56,6 +56,9 @@ pub struct Request {
     /// Write every packet to a file that Wireshark reads
     #[arg(long, value_name = "FILE")]
     pcap: Option<PathBuf>,
+    /// Give only what hardware would: the errno, the status or silence
+    #[arg(long)]
+    no_explanations: bool,
     /// Stop after this many statements [default: 1000000000]
     #[arg(long, value_name = "COUNT")]
     max_steps: Option<u64>,
@@ -128,6 +131,7 @@ pub fn run(request: Request) -> Result<u8, String> {
     let capture = request.pcap.map(|path| open_capture(&path, options.link)).transpose()?;
     let names: Vec<&str> = options.hosts.iter().map(|host| host.name.as_str()).collect();
     let mut streams = Streams::new(&names, capture, request.show_files);
+    streams.hides_explanations = request.no_explanations;
     let ending = engine::run(&Disk, &options, &mut streams);
     streams.finish()?;
     Ok(match ending {

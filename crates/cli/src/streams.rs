@@ -5,8 +5,8 @@ use std::io::{self, BufRead, BufWriter, IsTerminal, Read, Stdout, Write};
 use std::path::{Path, PathBuf};
 
 use cvm::Diagnostic;
-use engine::Console;
 use engine::wire::{Capture, Packet};
+use engine::{Console, Explanation};
 
 use crate::output::{complain, or_stop};
 
@@ -55,6 +55,7 @@ pub struct Streams {
     lines: Vec<[Vec<u8>; 2]>,
     capture: Option<CaptureFile>,
     shows_files: bool,
+    pub hides_explanations: bool,
 }
 
 impl Streams {
@@ -67,6 +68,7 @@ impl Streams {
             lines: vec![Default::default(); hosts.len()],
             capture,
             shows_files,
+            hides_explanations: false,
         }
     }
 
@@ -83,6 +85,13 @@ impl Streams {
 
     fn flush(&mut self) {
         or_stop(self.stdout.flush());
+    }
+
+    /// Writes the lab's own words.
+    fn tell(&mut self, host: Option<usize>, text: &str) {
+        self.flush();
+        let prefix = host.and_then(|host| self.prefixes.get(host)).map_or("", String::as_str);
+        text.lines().for_each(|line| complain(format_args!("{prefix}{line}")));
     }
 
     fn line(&mut self, host: usize, descriptor: i32) -> &mut Vec<u8> {
@@ -125,9 +134,18 @@ impl Console for Streams {
     }
 
     fn remark(&mut self, host: Option<usize>, remark: &Diagnostic) {
-        self.flush();
-        let prefix = host.and_then(|host| self.prefixes.get(host)).map_or("", String::as_str);
-        remark.to_string().lines().for_each(|line| complain(format_args!("{prefix}{line}")));
+        self.tell(host, &remark.to_string());
+    }
+
+    fn explain(&mut self, explanation: &Explanation) {
+        let Explanation { place, symptom, repeats, .. } = explanation;
+        let text = match repeats {
+            _ if self.hides_explanations => return,
+            0 => explanation.to_string(),
+            1 => format!("{}: note: once more like this: {symptom}", place.location),
+            _ => format!("{}: note: {repeats} more like this: {symptom}", place.location),
+        };
+        self.tell(Some(place.host), &text);
     }
 
     fn read(&mut self, host: usize) -> Vec<u8> {

@@ -4,6 +4,7 @@ use cvm::Span;
 
 use crate::aside::{Origin, Site};
 use crate::cm::{CepId, Change, ListenError, ListenKey, Misuse, ObjectId, Overlap};
+use crate::explain::{Finding, Why};
 use crate::fabric::Traffic;
 use crate::verbs::{Object, Operation};
 use crate::world::Thread;
@@ -24,9 +25,10 @@ pub(crate) enum Event {
     Refused {
         function: &'static str,
         errno: i32,
-        reason: String,
+        why: Why,
         site: Site,
     },
+    Finding(Box<Finding>),
     Posted(Posted),
     /// A poll, as a clause.
     FoundNothing(String),

@@ -50,6 +50,7 @@ mod words;
 mod world;
 
 pub use check::{Band, Check, Counterexample, Progress, RangeMap, Report, ScenarioReport, Verdict};
+pub use explain::{Explanation, Note, Place};
 pub use lesson::{
     Act, Choice, Goal, Input, Inputs, Lesson, LessonError, Preset, Preview, Scenario, Setup, StartError,
     Texts, Tone, Variant,

@@ -1,13 +1,9 @@
 //! Running programs to their end, with nobody choosing the schedule.
 
-use std::collections::BTreeMap;
-use std::rc::Rc;
+use cvm::{Diagnostic, Files};
 
-use cvm::{Diagnostic, Files, Program, Severity};
-
-use crate::aside::Site;
 use crate::event::{Event, Sink};
-use crate::explain;
+use crate::explain::{Digest, Explanation};
 use crate::fabric::Traffic;
 use crate::lesson::StartError;
 use crate::program::RunOptions;
@@ -16,17 +12,22 @@ use crate::wire::Packet;
 use crate::words::grouped;
 use crate::world::{Intervention, World};
 
-/// Refusals and notes explained for one line, after which that line stays quiet.
-const REMARKS_PER_LINE: u32 = 20;
-
 /// The programs' standard streams, and a channel for the lab's own words. A host is an index into
 /// [`RunOptions::hosts`].
 pub trait Console {
     /// Takes output for descriptor 1 or 2.
     fn write(&mut self, host: usize, descriptor: i32, bytes: &[u8]);
 
-    /// Takes a compiler warning, which has no host, or the explanation of a failure or of undefined behaviour.
+    /// Takes a compiler warning, which has no host.
     fn remark(&mut self, host: Option<usize>, remark: &Diagnostic);
+
+    /// Takes each explanation as it arises. One that had [repeats](Explanation::repeats) comes once more when
+    /// the run is over, with their count. By default the first is passed to [`Console::remark`], in short.
+    fn explain(&mut self, explanation: &Explanation) {
+        if explanation.repeats == 0 {
+            self.remark(Some(explanation.place.host), &explanation.diagnostic());
+        }
+    }
 
     /// Gives the next line for an [interactive](crate::HostOptions::is_interactive) host, and nothing at the end.
     fn read(&mut self, _host: usize) -> Vec<u8> {
@@ -46,7 +47,9 @@ pub trait Console {
 pub struct Transcript {
     pub stdout: Vec<u8>,
     pub stderr: Vec<u8>,
+    /// The compiler's warnings, and each explanation in short.
     pub remarks: Vec<Diagnostic>,
+    pub explanations: Vec<Explanation>,
 }
 
 impl Console for Transcript {
@@ -56,6 +59,16 @@ impl Console for Transcript {
 
     fn remark(&mut self, _: Option<usize>, remark: &Diagnostic) {
         self.remarks.push(remark.clone());
+    }
+
+    fn explain(&mut self, explanation: &Explanation) {
+        let first = Explanation { repeats: 0, ..explanation.clone() };
+        if explanation.repeats == 0 {
+            self.remarks.push(explanation.diagnostic());
+            self.explanations.push(first);
+        } else if let Some(known) = self.explanations.iter_mut().find(|known| **known == first) {
+            known.repeats = explanation.repeats;
+        }
     }
 }
 
@@ -78,8 +91,7 @@ pub fn run(files: &dyn Files, options: &RunOptions, console: &mut dyn Console) -
         Err(error) => return Ending::NotStarted(error),
     };
     warnings.iter().for_each(|warning| console.remark(None, warning));
-    let programs = (0..world.host_count()).map(|host| world.machine(host).program().clone()).collect();
-    let mut relay = Relay { console, programs, remarks: BTreeMap::new() };
+    let mut relay = Relay { console, digest: Digest::new(&world) };
     let mut left = options.max_steps;
     let mut typist = Typist::default();
     while left > 0
@@ -87,6 +99,9 @@ pub fn run(files: &dyn Files, options: &RunOptions, console: &mut dyn Console) -
             typist.serve(&mut world, left, &mut relay).or_else(|| world.stride(left, &mut relay))
     {
         left = left.saturating_sub(work);
+    }
+    for repeated in relay.digest.up_to(0).filter(|explanation| explanation.repeats > 0) {
+        relay.console.explain(&repeated);
     }
     for host in 0..world.host_count() {
         world.files(host).written().for_each(|(path, bytes)| relay.console.file(host, path, &bytes));
@@ -137,23 +152,7 @@ impl Typist {
 /// Passes output, packets and explanations on to a [`Console`].
 struct Relay<'a> {
     console: &'a mut dyn Console,
-    programs: Vec<Rc<Program>>,
-    remarks: BTreeMap<Site, u32>,
-}
-
-impl Relay<'_> {
-    fn remark(&mut self, severity: Severity, site: Site, message: String, notes: Vec<(Site, String)>) {
-        let made = self.remarks.entry(site).or_default();
-        if *made < REMARKS_PER_LINE {
-            *made += 1;
-            let at = |severity, site: Site, text| {
-                Diagnostic::new(severity, text, site.span, self.programs[site.host].sources())
-            };
-            let mut remark = at(severity, site, message);
-            remark.notes = notes.into_iter().map(|(site, text)| at(Severity::Note, site, text)).collect();
-            self.console.remark(Some(site.host), &remark);
-        }
-    }
+    digest: Digest,
 }
 
 impl Sink for Relay<'_> {
@@ -166,25 +165,12 @@ impl Sink for Relay<'_> {
     }
 
     fn event(&mut self, event: Event) {
-        let (site, message) = match event {
-            Event::Output { host, descriptor, bytes } => return self.console.write(host, descriptor, &bytes),
-            Event::Warning { site, message, notes } => {
-                return self.remark(Severity::Warning, site, message, notes);
-            }
+        match event {
+            Event::Output { host, descriptor, bytes } => self.console.write(host, descriptor, &bytes),
             Event::Traffic { nanoseconds, traffic: Traffic::Sent { flight, .. } } => {
-                return self.console.packet(nanoseconds, &flight.parcel.packet);
+                self.console.packet(nanoseconds, &flight.parcel.packet);
             }
-            Event::Traffic { traffic, .. } => match explain::failure(&traffic) {
-                Some(failure) => failure,
-                None => return,
-            },
-            Event::Outcome { site, message } => (site, message),
-            Event::Refused { function, errno, reason, site } => {
-                (site, explain::refusal(function, errno, &reason))
-            }
-            Event::Program(host, cvm::Event::Note { message, span, .. }) => (Site { host, span }, message),
-            _ => return,
-        };
-        self.remark(Severity::Note, site, message, Vec::new());
+            _ => self.digest.record(0, &event).into_iter().for_each(|new| self.console.explain(new)),
+        }
     }
 }

@@ -8,7 +8,7 @@ use cvm::{Diagnostic, FileId, Files, Location, Variable};
 use crate::aside::Site;
 use crate::check::schedule_to;
 use crate::event::Event;
-use crate::explain;
+use crate::explain::{self, Digest, Explanation};
 use crate::fabric::Interference;
 use crate::lesson::manifest::PictureSpec;
 use crate::lesson::{Goal, Lesson, Setup, StartError};
@@ -45,6 +45,7 @@ pub struct Session {
     lanes: Vec<String>,
     warnings: Vec<Diagnostic>,
     printout: Printout,
+    digest: Digest,
 }
 
 impl Session {
@@ -76,6 +77,7 @@ impl Session {
             lanes: Vec::new(),
             warnings,
             printout: Printout::new(explain::output(set_up)),
+            digest: Digest::new(&world),
             timeline: Timeline::new(world),
         };
         session.extend_lanes();
@@ -292,6 +294,11 @@ impl Session {
         self.printout.up_to(self.position()).to_owned()
     }
 
+    /// What has gone wrong so far and why, oldest first, as [`run`](crate::run) would tell it.
+    pub fn explanations(&self) -> Vec<Explanation> {
+        self.digest.up_to(self.position()).collect()
+    }
+
     pub fn simulated_nanoseconds(&self) -> u64 {
         self.world().clock()
     }
@@ -348,6 +355,9 @@ impl Session {
         let step = explain::step(actor, origin, &events, world);
         self.printout.record(position + 1, (world.host_count() > 1).then_some(&step.actor), &step.output);
         self.steps.push(step);
+        for event in &events {
+            self.digest.record(position + 1, event);
+        }
         self.scenes.push(self.scenes[position].next(pictures(&self.course), &events, position + 1, world));
         self.journal.record(position + 1, world.clock(), &events);
         self.extend_lanes();
@@ -359,6 +369,7 @@ impl Session {
         self.scenes.truncate(position + 1);
         self.journal.truncate(position);
         self.printout.truncate(position);
+        self.digest.truncate(position);
     }
 
     /// Every thread, then the first move of each other actor that has one.

@@ -84,5 +84,5 @@ fn polling_lets_time_and_the_other_threads_advance() {
 fn undefined_arithmetic_is_noted_once_and_the_run_goes_on() {
     let outcome = run("int main(void) { for (int n = 32; n < 35; n++) printf(\"%d\", 1 << n); }");
     assert_eq!((outcome.status, outcome.stdout.as_str()), (0, "124"));
-    assert_eq!(outcome.stderr.matches("note:").count(), 1, "{}", outcome.stderr);
+    assert_eq!(outcome.stderr.matches("warning:").count(), 1, "{}", outcome.stderr);
 }

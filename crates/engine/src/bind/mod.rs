@@ -24,6 +24,7 @@ pub(crate) use services::Alarm;
 use crate::aside::{Aside, Origin, Site};
 use crate::cm::{Connections, Handle, Identifiers};
 use crate::event::{Event, Sink};
+use crate::explain::Why;
 use crate::fabric::Fabric;
 use crate::mad::{Agents, RequestId};
 use crate::os::tcp::Tcp;
@@ -279,7 +280,7 @@ impl<'a> Context<'a> {
     ) {
         if self.sink.wants_explanations() {
             let site = Site { host: self.host, span: call.span() };
-            self.sink.event(Event::Refused { function, errno, reason: reason(), site });
+            self.sink.event(Event::Refused { function, errno, why: Why::new(reason()), site });
         }
     }
 

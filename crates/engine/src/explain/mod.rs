@@ -1,15 +1,21 @@
-//! Turns the events of a step into a sentence.
+//! Turns the events of a step into a sentence, and what went wrong into explanations.
 
 mod connection;
+mod digest;
+mod explanation;
+mod finding;
 mod traffic;
 
 use cvm::Span;
 
+pub use explanation::{Explanation, Note, Place};
+
 pub(crate) use connection::{compare_text, overlap_clause, port_text};
+pub(crate) use digest::Digest;
+pub(crate) use finding::{Finding, Why};
 pub(crate) use traffic::{failure, request_name};
 
 use crate::aside::Site;
-use crate::errno;
 use crate::event::Event;
 use crate::fabric::Traffic;
 use crate::view::{Step, StepKind, Store};
@@ -45,10 +51,6 @@ impl Clause {
     fn new(rank: Rank, label: impl Into<String>, text: impl Into<String>) -> Self {
         Self { rank, label: label.into(), text: text.into() }
     }
-}
-
-pub(crate) fn refusal(function: &str, errno: i32, reason: &str) -> String {
-    format!("`{function}` fails with {}: {reason}", errno::name(errno))
 }
 
 /// Tells the step that began at `origin` and led to `world`.
@@ -128,7 +130,7 @@ fn clause(event: &Event, world: &World) -> Option<Clause> {
             Clause::new(Rank::Stack, "time is up", text)
         }
         Event::Alarm(clause) => Clause::new(Rank::Stack, "time-out", clause),
-        Event::Service(_) | Event::Outcome { .. } => return None,
+        Event::Service(_) | Event::Outcome { .. } | Event::Finding(_) => return None,
         Event::FoundNothing(clause) => Clause::new(Rank::Stack, "nothing yet", clause),
         Event::ThreadEnded => Clause::new(Rank::Code, "end", "ends"),
         Event::Exited(status) => Clause::new(Rank::Stack, "exit", format!("exits with status {status}")),
@@ -202,15 +204,7 @@ fn brief(value: &str) -> String {
 }
 
 fn note(event: &Event) -> Option<String> {
-    match event {
-        Event::Program(_, cvm::Event::Note { message, .. }) | Event::Warning { message, .. } => {
-            Some(sentence(message))
-        }
-        Event::Outcome { message, .. } => Some(sentence(message)),
-        Event::Traffic { traffic, .. } => traffic::failed_request(traffic).map(|(_, text)| sentence(&text)),
-        Event::Refused { function, errno, reason, .. } => Some(sentence(&refusal(function, *errno, reason))),
-        _ => None,
-    }
+    Finding::of(event).map(|finding| sentence(&finding.brief()))
 }
 
 fn store(event: &Event, world: &World) -> Option<Store> {

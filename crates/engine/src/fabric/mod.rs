@@ -324,6 +324,10 @@ impl Fabric {
         &self.topology
     }
 
+    pub(crate) fn name(&self, node: NodeId) -> &str {
+        &self.topology.names()[node]
+    }
+
     pub(crate) fn is_up(&self, link: LinkId) -> bool {
         !self.cut.contains(&link)
     }

@@ -88,6 +88,9 @@ impl World {
                 _ => {}
             }
             if sink.wants_explanations() {
+                if let Some((site, message)) = crate::explain::failure(&traffic) {
+                    sink.event(Event::Outcome { site, message });
+                }
                 sink.event(Event::Traffic { nanoseconds: self.clock, traffic });
             }
         }

@@ -17,7 +17,6 @@ pub(super) use address::encode as encode_address;
 
 use super::{Context, Native};
 use crate::errno::{EAGAIN, EBADF, EMFILE};
-use crate::explain;
 use crate::os::{Awaited, Descriptor, MOST_DESCRIPTORS, Names, Ready, Source, System};
 
 /// Declares each function with its body. One that fails returns -1.
@@ -159,7 +158,12 @@ impl Kernel<'_, '_, '_> {
 
     /// Fails, and says why.
     fn refuse<T>(&mut self, errno: i32, reason: impl AsRef<str>) -> Result<T, Obstacle> {
-        self.note(explain::refusal(self.call.name(), errno, reason.as_ref()));
+        self.note(format!(
+            "`{}` fails with {}: {}",
+            self.call.name(),
+            crate::errno::name(errno),
+            reason.as_ref()
+        ));
         fail(errno)
     }
 
