@@ -157,6 +157,24 @@ impl Sink for Silent {
     fn event(&mut self, _: Event) {}
 }
 
+/// Keeps the events that are built even without narration.
+#[derive(Default)]
+pub(crate) struct Gist(pub Vec<Event>);
+
+impl Sink for Gist {
+    fn listening(&self) -> bool {
+        false
+    }
+
+    fn wants_explanations(&self) -> bool {
+        true
+    }
+
+    fn event(&mut self, event: Event) {
+        self.0.push(event);
+    }
+}
+
 impl Sink for Vec<Event> {
     fn listening(&self) -> bool {
         true

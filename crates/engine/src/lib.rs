@@ -57,5 +57,5 @@ pub use lesson::{
 };
 pub use program::{HostOptions, RunOptions};
 pub use run::{Console, Ending, Transcript, run};
-pub use session::Session;
+pub use session::{Pause, Session, Stops, Watchpoint};
 pub use violation::{Violation, ViolationKind};

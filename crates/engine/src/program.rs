@@ -86,7 +86,7 @@ pub struct RunOptions {
     /// The name of a file with OpenSM's rules for partitions.
     pub partitions: Option<String>,
     pub allow_both_pkeys: bool,
-    /// [`run`](crate::run) stops after this many statements.
+    /// [`run`](crate::run) stops after this many statements, and a [`Session`](crate::Session) after this many steps.
     pub max_steps: u64,
 }
 

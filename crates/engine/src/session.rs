@@ -1,28 +1,36 @@
 //! One run, as the workbench and `rdmalab trace` drive it.
 
+mod running;
+mod stops;
+mod window;
+
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use cvm::{Diagnostic, FileId, Files, Location, Variable};
 
-use crate::aside::Site;
+pub use stops::{Pause, Stops, Watchpoint};
+
+use window::{Window, origin, printed};
+
 use crate::check::schedule_to;
-use crate::event::Event;
+use crate::event::{Event, Gist};
 use crate::explain::{self, Digest, Explanation};
 use crate::fabric::Interference;
 use crate::lesson::manifest::PictureSpec;
 use crate::lesson::{Goal, Lesson, Setup, StartError};
 use crate::program::RunOptions;
-use crate::timeline::Timeline;
+use crate::timeline::{Cursor, Timeline};
 use crate::view::{Actor, Cluster, Journal, Picture, Printout, Scene, StackFrame, Status, Step};
 use crate::violation::{Violation, ViolationKind};
 use crate::words::grouped;
 use crate::world::{Action, Intervention, Thread, World};
 
-/// Every step and every packet is kept, so that the run can be rewound.
-const MOST_STEPS: usize = 250_000;
+/// A lesson keeps every step and every packet.
+const MOST_LESSON_STEPS: usize = 250_000;
 const MOST_PAYLOAD_MEBIBYTES: usize = 64;
-const MOST_OUTPUT_MEBIBYTES: usize = 4;
+/// Positions are the same on 32-bit targets.
+const MOST_STEPS: u64 = 2_000_000_000;
 
 /// The lesson and scenario that a run belongs to.
 struct Course {
@@ -38,10 +46,9 @@ fn pictures(course: &Option<Course>) -> impl Iterator<Item = &PictureSpec> {
 pub struct Session {
     course: Option<Course>,
     timeline: Timeline,
-    steps: Vec<Step>,
-    /// One for each position, so one more than there are steps.
-    scenes: Vec<Scene>,
-    journal: Journal,
+    present: Cursor,
+    most_steps: usize,
+    window: Window,
     lanes: Vec<String>,
     warnings: Vec<Diagnostic>,
     printout: Printout,
@@ -57,29 +64,41 @@ impl Session {
         let world = lesson.stage(scenario, &setup.edits)?.boot(&mut events).set_up(&inputs, &mut events);
         let warnings = world.machine(0).program().warnings().to_vec();
         let course = Course { lesson: lesson.clone(), scenario: setup.scenario.clone() };
-        Ok(Self::new(Some(course), world, warnings, &events))
+        Ok(Self::new(Some(course), world, warnings, &events, MOST_LESSON_STEPS))
     }
 
     /// Compiles programs that belong to no lesson.
     pub fn of_program(files: &dyn Files, options: &RunOptions) -> Result<Self, StartError> {
         let (world, warnings) = options.stage(files, true)?;
-        Ok(Self::new(None, world, warnings, &[]))
+        Ok(Self::new(None, world, warnings, &[], options.max_steps.min(MOST_STEPS) as usize))
     }
 
-    fn new(course: Option<Course>, world: World, warnings: Vec<Diagnostic>, set_up: &[Event]) -> Self {
+    fn new(
+        course: Option<Course>,
+        world: World,
+        warnings: Vec<Diagnostic>,
+        set_up: &[Event],
+        most_steps: usize,
+    ) -> Self {
         let mut journal = Journal::default();
         journal.record(0, world.clock(), set_up);
+        let present = Cursor::new(world);
         let mut session = Self {
-            steps: Vec::new(),
-            scenes: vec![Scene::default().next(pictures(&course), set_up, 0, &world)],
+            window: Window::new(
+                0,
+                Scene::default().next(pictures(&course), set_up, 0, &present.world),
+                journal,
+            ),
             course,
-            journal,
+            digest: Digest::new(&present.world),
+            timeline: Timeline::new(present.clone()),
+            present,
+            most_steps,
             lanes: Vec::new(),
             warnings,
-            printout: Printout::new(explain::output(set_up)),
-            digest: Digest::new(&world),
-            timeline: Timeline::new(world),
+            printout: Printout::default(),
         };
+        session.record(set_up);
         session.extend_lanes();
         session
     }
@@ -91,7 +110,7 @@ impl Session {
 
     /// Moves along the recorded future, or else lets the default actor move. False if nobody can.
     pub fn step(&mut self) -> bool {
-        self.timeline.suggested().is_some_and(|action| self.act(action))
+        self.upcoming().is_some_and(|action| self.take(action))
     }
 
     /// Lets the named actor move, or makes one move of a [`Counterexample`](crate::Counterexample). If the
@@ -146,14 +165,16 @@ impl Session {
 
     /// Goes to the state after `position` steps, or to the last one.
     pub fn seek(&mut self, position: usize) {
-        self.timeline.seek(position);
+        let position = position.min(self.length());
+        self.prepare_seek(position, &mut || true);
+        self.timeline.wind(&mut self.present, position);
+        self.look_around();
     }
 
     /// Goes back to the start and forgets every step.
     pub fn reset(&mut self) {
-        self.timeline.seek(0);
-        self.timeline.forget_future();
-        self.forget_after(0);
+        self.seek(0);
+        self.forget_future();
     }
 
     /// Plays a schedule from the start, and says how many of its steps were possible.
@@ -183,12 +204,28 @@ impl Session {
 
     /// How many steps lie behind.
     pub fn position(&self) -> usize {
-        self.timeline.position()
+        self.present.position
     }
 
-    /// Every recorded step, behind and ahead.
+    /// How many steps are recorded, behind and ahead.
+    pub fn length(&self) -> usize {
+        self.timeline.length()
+    }
+
+    /// The recorded steps from [`Session::first_step`] on. In a lesson that is all of them, and otherwise at
+    /// least the 40 on each side of the position.
     pub fn steps(&self) -> &[Step] {
-        &self.steps
+        &self.window.steps
+    }
+
+    /// How many steps lie before the first of [`Session::steps`].
+    pub fn first_step(&self) -> usize {
+        self.window.first
+    }
+
+    /// The step that leads to `position`, if it is among [`Session::steps`].
+    pub fn step_to(&self, position: usize) -> Option<&Step> {
+        self.steps().get(position.checked_sub(self.first_step() + 1)?)
     }
 
     pub fn status(&self) -> Status {
@@ -196,27 +233,25 @@ impl Session {
             Some(violation) if violation.kind.is_gap() => Status::Stopped(violation.clone()),
             Some(violation) => Status::Violated(violation.clone()),
             None if self.world().has_finished() => Status::Finished,
-            None => self.exhaustion().map_or(Status::Running, Status::Stopped),
+            None if self.is_exhausted() => Status::Stopped(self.exhaustion()),
+            None => Status::Running,
         }
     }
 
-    /// Why no further step can be recorded, at the end of a very long run.
-    fn exhaustion(&self) -> Option<Violation> {
-        let kept = match self.position() {
-            MOST_STEPS.. => format!("{} steps", grouped(MOST_STEPS as u64)),
-            position
-                if position == self.steps.len()
-                    && self.journal.payload_bytes() >> 20 >= MOST_PAYLOAD_MEBIBYTES =>
-            {
-                format!("{MOST_PAYLOAD_MEBIBYTES} MiB of packets")
-            }
-            position if self.printout.up_to(position).len() >> 20 >= MOST_OUTPUT_MEBIBYTES => {
-                format!("{MOST_OUTPUT_MEBIBYTES} MiB of output")
-            }
-            _ => return None,
+    /// Whether the run is too long for another step to be recorded.
+    fn is_exhausted(&self) -> bool {
+        let is_full = || self.window.journal.payload_bytes() >> 20 >= MOST_PAYLOAD_MEBIBYTES;
+        self.position() >= self.most_steps
+            || self.course.is_some() && self.position() == self.length() && is_full()
+    }
+
+    fn exhaustion(&self) -> Violation {
+        let kept = match self.position() >= self.most_steps {
+            true => format!("{} steps", grouped(self.most_steps as u64)),
+            false => format!("{MOST_PAYLOAD_MEBIBYTES} MiB of packets"),
         };
         let message = format!("a run that can be rewound holds at most {kept}; `rdmalab run` goes further");
-        Some(Violation::new(ViolationKind::Limit, &message, None))
+        Violation::new(ViolationKind::Limit, &message, None)
     }
 
     /// The name of every actor seen so far, in the order of their appearance.
@@ -226,7 +261,7 @@ impl Session {
 
     /// Whom [`Session::step`] would move.
     pub fn next_actor(&self) -> Option<String> {
-        self.timeline.suggested().map(|action| self.world().actor(action))
+        self.upcoming().map(|action| self.world().actor(action))
     }
 
     /// Every actor that exists now, with what it would do next.
@@ -236,7 +271,7 @@ impl Session {
             let can_move = choices.contains(&action);
             let next = if can_move {
                 let mut future = world.clone();
-                let (origin, mut events) = (self.origin(action), Vec::new());
+                let (origin, mut events) = (origin(world, action), Vec::new());
                 future.apply(action, &mut events);
                 explain::step(String::new(), origin, &events, &future)
                     .sentence
@@ -252,25 +287,27 @@ impl Session {
 
     /// Where the thread that moved last now stands.
     pub fn last_location(&self) -> Option<Location> {
-        Some(self.world().locate(self.origin(self.timeline.last()?)?))
+        Some(self.world().locate(origin(self.world(), self.present.last?)?))
     }
 
     /// Whether the thread that moved last is still inside a call to a file that is stepped over.
     pub fn is_mid_call(&self) -> bool {
-        let innermost = self.timeline.last().and_then(|action| self.frames(action).into_iter().next());
+        let innermost = self.present.last.and_then(|action| self.frames(action).into_iter().next());
         innermost.is_some_and(|frame| !frame.stepped)
     }
 
     /// The lesson's own pictures.
     pub fn pictures(&self) -> Vec<Picture> {
-        let position = self.position();
-        let previous = position.checked_sub(1).map(|previous| &self.scenes[previous]);
-        self.scenes[position].pictures(pictures(&self.course), previous, position, self.world())
+        let (index, scenes) = (self.position() - self.first_step(), &self.window.scenes);
+        let previous = index.checked_sub(1).map(|previous| &scenes[previous]);
+        scenes[index].pictures(pictures(&self.course), previous, self.position(), self.world())
     }
 
     /// The network, the queues and the registered memory as they stand now.
     pub fn cluster(&self) -> Cluster<'_> {
-        Cluster { world: self.world(), journal: &self.journal, position: self.position() }
+        let Cursor { world, position, last_traffic, .. } = &self.present;
+        let (journal, timeline) = (&self.window.journal, &self.timeline);
+        Cluster { world, journal, timeline, position: *position, last_traffic: *last_traffic }
     }
 
     /// The variables of one of [`Actor::frames`].
@@ -289,9 +326,15 @@ impl Session {
             .collect()
     }
 
-    /// Everything printed so far. With several hosts, each line starts with the name of who printed it.
+    /// What has been printed so far. With several hosts, each line starts with the name of who printed it.
+    /// Of a long output the middle is left out, and a line there says so.
     pub fn output(&self) -> String {
-        self.printout.up_to(self.position()).to_owned()
+        self.printout.text(self.position(), None, &self.window.output)
+    }
+
+    /// One host's part of [`Session::output`], with no names added.
+    pub fn output_of(&self, host: usize) -> String {
+        self.printout.text(self.position(), Some(host), &self.window.output)
     }
 
     /// What has gone wrong so far and why, oldest first, as [`run`](crate::run) would tell it.
@@ -304,7 +347,7 @@ impl Session {
     }
 
     fn world(&self) -> &World {
-        self.timeline.present()
+        &self.present.world
     }
 
     fn thread_called(&self, name: &str) -> Option<Thread> {
@@ -327,49 +370,70 @@ impl Session {
         choices
     }
 
+    fn upcoming(&self) -> Option<Action> {
+        self.timeline.upcoming(&self.present)
+    }
+
+    /// Takes any action. If the recorded future went otherwise, it is dropped.
     fn act(&mut self, action: Action) -> bool {
-        let position = self.position();
-        if self.timeline.recorded() == Some(action) {
-            self.timeline.seek(position + 1);
-            return true;
+        if !self.is_exhausted() && self.upcoming() != Some(action) {
+            self.forget_future();
+            self.timeline.depart(action);
         }
-        self.branch(action, None)
+        self.take(action)
     }
 
     fn intervene(&mut self, intervention: Intervention) -> bool {
-        self.world().allows(&intervention) && self.branch(Action::User, Some(intervention))
-    }
-
-    fn branch(&mut self, action: Action, intervention: Option<Intervention>) -> bool {
-        if self.exhaustion().is_some() {
+        if self.is_exhausted() || !self.world().allows(&intervention) {
             return false;
         }
-        let position = self.position();
-        let (actor, origin) = (self.world().actor(action), self.origin(action));
-        self.forget_after(position);
-        let events: Vec<Event> = self.timeline.branch(action, intervention);
-        let world = self.timeline.present();
-        if !self.lanes.contains(&actor) {
-            self.lanes.push(actor.clone());
+        self.forget_future();
+        self.timeline.intervene(intervention);
+        self.take(Action::User)
+    }
+
+    /// Takes the upcoming action, as a step that somebody watches.
+    fn take(&mut self, action: Action) -> bool {
+        if self.is_exhausted() {
+            return false;
         }
-        let step = explain::step(actor, origin, &events, world);
-        self.printout.record(position + 1, (world.host_count() > 1).then_some(&step.actor), &step.output);
-        self.steps.push(step);
-        for event in &events {
-            self.digest.record(position + 1, event);
-        }
-        self.scenes.push(self.scenes[position].next(pictures(&self.course), &events, position + 1, world));
-        self.journal.record(position + 1, world.clock(), &events);
-        self.extend_lanes();
+        self.advance(action, true, &mut Gist::default());
+        self.look_around();
         true
     }
 
-    fn forget_after(&mut self, position: usize) {
-        self.steps.truncate(position);
-        self.scenes.truncate(position + 1);
-        self.journal.truncate(position);
+    /// Takes the upcoming action, leaves its events in the empty `gist`, and says how many statements it ran.
+    fn advance(&mut self, action: Action, tells: bool, gist: &mut Gist) -> u64 {
+        let is_new = self.position() == self.length();
+        let effect;
+        if tells && self.position() == self.window.end() {
+            self.add_lane(self.world().actor(action));
+            (effect, gist.0) = self.window.tell(&mut self.timeline, &mut self.present, action, &self.course);
+        } else {
+            effect = self.timeline.play(&mut self.present, action, gist);
+        }
+        if is_new && !gist.0.is_empty() {
+            self.record(&gist.0);
+        }
+        effect.statements
+    }
+
+    /// Keeps what has to outlast the window, of the new step that led to the present.
+    fn record(&mut self, events: &[Event]) {
+        if let Some(piece) = printed(&self.present, events) {
+            self.printout.record(piece);
+        }
+        for event in events {
+            self.digest.record(self.present.position, event);
+        }
+    }
+
+    fn forget_future(&mut self) {
+        let position = self.position();
+        self.timeline.forget_after(position);
         self.printout.truncate(position);
         self.digest.truncate(position);
+        self.window.truncate(position);
     }
 
     /// Every thread, then the first move of each other actor that has one.
@@ -388,16 +452,13 @@ impl Session {
     }
 
     fn extend_lanes(&mut self) {
-        for action in self.cast() {
-            let name = self.world().actor(action);
-            if !self.lanes.contains(&name) {
-                self.lanes.push(name);
-            }
-        }
+        self.cast().into_iter().for_each(|action| self.add_lane(self.world().actor(action)));
     }
 
-    fn origin(&self, action: Action) -> Option<Site> {
-        self.world().place(action.thread()?)
+    fn add_lane(&mut self, name: String) {
+        if !self.lanes.contains(&name) {
+            self.lanes.push(name);
+        }
     }
 
     fn frames(&self, action: Action) -> Vec<StackFrame> {

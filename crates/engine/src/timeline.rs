@@ -1,91 +1,150 @@
-//! A run that can be rewound: its actions, and a snapshot every so often to replay from.
+//! A run that can be rewound. It keeps only the choices that departed from the default schedule, and
+//! snapshots to replay from.
+
+mod snapshots;
 
 use std::collections::BTreeMap;
 
-use crate::event::{Event, Silent, Sink};
-use crate::world::{Action, Intervention, World};
+use snapshots::Snapshots;
 
-const SNAPSHOT_INTERVAL: usize = 64;
+use crate::event::{Silent, Sink};
+use crate::world::{Action, Effect, Intervention, World};
+
+/// The steps between snapshots where somebody is watching, and elsewhere.
+const CLOSE_INTERVAL: usize = 64;
+const WIDE_INTERVAL: usize = 8192;
+/// The steps between two questions whether to go on.
+pub(crate) const STEPS_PER_GLANCE: usize = 64;
+
+/// The world after some steps of a run.
+#[derive(Clone)]
+pub(crate) struct Cursor {
+    pub world: World,
+    pub position: usize,
+    /// The action that led here.
+    pub last: Option<Action>,
+    /// The position after the latest move of the adapters or the network.
+    pub last_traffic: usize,
+}
+
+impl Cursor {
+    pub fn new(world: World) -> Self {
+        Self { world, position: 0, last: None, last_traffic: 0 }
+    }
+}
 
 pub(crate) struct Timeline {
-    /// The world after 0, 1, 2... intervals.
-    snapshots: Vec<World>,
-    actions: Vec<Action>,
-    /// What each [`Action::User`] stands for, by its index.
+    snapshots: Snapshots,
+    /// By the position from which each was taken.
+    departures: BTreeMap<usize, Action>,
+    /// What each [`Action::User`] among them stands for.
     interventions: BTreeMap<usize, Intervention>,
-    present: World,
-    position: usize,
+    length: usize,
 }
 
 impl Timeline {
-    pub fn new(start: World) -> Self {
+    pub fn new(start: Cursor) -> Self {
         Self {
-            snapshots: vec![start.clone()],
-            actions: Vec::new(),
+            snapshots: Snapshots::new(start),
+            departures: BTreeMap::new(),
             interventions: BTreeMap::new(),
-            present: start,
-            position: 0,
+            length: 0,
         }
     }
 
-    pub fn present(&self) -> &World {
-        &self.present
-    }
-
-    pub fn position(&self) -> usize {
-        self.position
-    }
-
-    /// The action that led here.
-    pub fn last(&self) -> Option<Action> {
-        self.actions[..self.position].last().copied()
-    }
-
-    /// The action recorded as coming next.
-    pub fn recorded(&self) -> Option<Action> {
-        self.actions.get(self.position).copied()
+    /// How many steps are recorded.
+    pub fn length(&self) -> usize {
+        self.length
     }
 
     /// The recorded action, or else the default schedule's.
-    pub fn suggested(&self) -> Option<Action> {
-        self.recorded().or_else(|| self.present.suggested())
+    pub fn upcoming(&self, cursor: &Cursor) -> Option<Action> {
+        self.departures.get(&cursor.position).copied().or_else(|| cursor.world.suggested())
     }
 
-    /// Applies `action` as the start of a new future. [`Action::User`] comes with its intervention.
-    pub fn branch(&mut self, action: Action, intervention: Option<Intervention>) -> Vec<Event> {
-        self.forget_future();
-        let mut events = Vec::new();
-        self.interventions.extend(intervention.map(|intervention| (self.position, intervention)));
-        self.actions.push(action);
-        self.play(self.position, &mut events);
-        self.position += 1;
-        if self.position.is_multiple_of(SNAPSHOT_INTERVAL) {
-            self.snapshots.push(self.present.clone());
+    /// Makes `action` the one that follows the recording, in place of the default schedule's.
+    pub fn depart(&mut self, action: Action) {
+        self.departures.insert(self.length, action);
+    }
+
+    pub fn intervene(&mut self, intervention: Intervention) {
+        self.interventions.insert(self.length, intervention);
+        self.depart(Action::User);
+    }
+
+    pub fn forget_after(&mut self, position: usize) {
+        self.length = position;
+        self.departures.split_off(&position);
+        self.interventions.split_off(&position);
+        self.snapshots.forget_after(position);
+    }
+
+    /// Takes the [upcoming](Timeline::upcoming) action, and records it if it is new.
+    pub fn play(&mut self, cursor: &mut Cursor, action: Action, sink: &mut dyn Sink) -> Effect {
+        let effect = self.apply(cursor, action, sink);
+        self.length = self.length.max(cursor.position);
+        let interval = if sink.listening() { CLOSE_INTERVAL } else { WIDE_INTERVAL };
+        if cursor.position.is_multiple_of(interval) {
+            self.snapshots.keep(cursor);
         }
-        events
+        effect
     }
 
-    fn play(&mut self, index: usize, sink: &mut dyn Sink) {
-        match self.interventions.get(&index) {
-            Some(intervention) => self.present.intervene(intervention, sink),
-            None => drop(self.present.apply(self.actions[index], sink)),
+    fn apply(&self, cursor: &mut Cursor, action: Action, sink: &mut dyn Sink) -> Effect {
+        let effect = match self.interventions.get(&cursor.position) {
+            Some(intervention) => {
+                cursor.world.intervene(intervention, sink);
+                Effect::default()
+            }
+            None => cursor.world.apply(action, sink),
+        };
+        cursor.position += 1;
+        cursor.last = Some(action);
+        if matches!(action, Action::Fabric(_) | Action::Interfere(_)) {
+            cursor.last_traffic = cursor.position;
         }
+        effect
     }
 
-    pub fn forget_future(&mut self) {
-        self.interventions.split_off(&self.position);
-        self.actions.truncate(self.position);
-        self.snapshots.truncate(self.position / SNAPSHOT_INTERVAL + 1);
+    /// Takes one recorded step. False at the end of the recording.
+    pub fn replay(&self, cursor: &mut Cursor, sink: &mut dyn Sink) -> bool {
+        let recorded = (cursor.position < self.length).then(|| self.upcoming(cursor)).flatten();
+        recorded.map(|action| self.apply(cursor, action, sink)).is_some()
     }
 
-    pub fn seek(&mut self, position: usize) {
-        let position = position.min(self.actions.len());
-        let snapshot = position / SNAPSHOT_INTERVAL;
-        if !(snapshot * SNAPSHOT_INTERVAL..=position).contains(&self.position) {
-            self.present = self.snapshots[snapshot].clone();
-            self.position = snapshot * SNAPSHOT_INTERVAL;
+    /// Replays in silence up to `position`, or to the end of the recording.
+    pub fn wind(&self, cursor: &mut Cursor, position: usize) {
+        let nearest = self.snapshots.at_or_before(position);
+        if !(nearest.position..=position).contains(&cursor.position) {
+            *cursor = nearest.clone();
         }
-        (self.position..position).for_each(|index| self.play(index, &mut Silent));
-        self.position = position;
+        while cursor.position < position && self.replay(cursor, &mut Silent) {}
+    }
+
+    pub fn cursor_at(&self, position: usize) -> Cursor {
+        let mut cursor = self.snapshots.at_or_before(position).clone();
+        self.wind(&mut cursor, position);
+        cursor
+    }
+
+    /// Leaves snapshots on the way to `position` and one there, unless `goes_on` stops it first.
+    pub fn pave(&mut self, position: usize, goes_on: &mut dyn FnMut() -> bool) -> bool {
+        let position = position.min(self.length);
+        let mut cursor = self.snapshots.at_or_before(position).clone();
+        while cursor.position < position
+            && let Some(action) = self.upcoming(&cursor)
+        {
+            self.play(&mut cursor, action, &mut Silent);
+            if cursor.position.is_multiple_of(STEPS_PER_GLANCE) && !goes_on() {
+                break;
+            }
+        }
+        self.snapshots.keep(&cursor);
+        cursor.position == position
+    }
+
+    /// Keeps a snapshot of a place that will soon be wanted again.
+    pub fn keep(&mut self, cursor: &Cursor) {
+        self.snapshots.keep(cursor);
     }
 }

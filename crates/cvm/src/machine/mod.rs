@@ -123,6 +123,16 @@ impl Machine {
         self.process.thread(thread).map_or("", |thread| &self.program().function(thread.entry).name)
     }
 
+    /// Roughly the bytes that it holds and does not share with `other`, a clone from another moment.
+    pub fn bytes_apart_from(&self, other: &Machine) -> u64 {
+        let threads = self.process.threads.iter().enumerate();
+        let own = threads
+            .filter(|(id, thread)| !other.process.threads.get(*id).is_some_and(|t| Rc::ptr_eq(t, thread)));
+        let stacks =
+            own.map(|(_, thread)| size_of_val(&thread.registers[..]) + size_of_val(&thread.calls[..]));
+        stacks.sum::<usize>() as u64 + self.memory().bytes_apart_from(other.memory())
+    }
+
     /// Hashes a thread's position and live registers, but not memory.
     pub fn hash_thread(&self, thread: ThreadId, state: &mut impl Hasher) {
         if let Some(thread) = self.process.thread(thread) {

@@ -2,7 +2,7 @@
 
 use super::Machine;
 use super::thread::Slot;
-use crate::bytecode::Code;
+use crate::bytecode::{Code, Op};
 use crate::hir::LocalId;
 use crate::host::ThreadId;
 use crate::program::{Global, Home, Local, Storage};
@@ -49,6 +49,13 @@ impl Machine {
     /// The span of each of [`Machine::frames`], without building them.
     pub fn frame_spans(&self, thread: ThreadId) -> impl Iterator<Item = Span> {
         self.frame_views(thread).map(|view| view.code.spans[view.pc as usize])
+    }
+
+    /// The statement that the thread is about to begin, unless it is in the middle of one.
+    pub fn next_statement(&self, thread: ThreadId) -> Option<Span> {
+        let call = self.process.thread(thread)?.calls.last()?;
+        let code = self.process.program.function(call.function).code()?;
+        matches!(code.ops[call.pc as usize], Op::Statement { .. }).then(|| code.spans[call.pc as usize])
     }
 
     pub(crate) fn frame_views(&self, id: ThreadId) -> impl Iterator<Item = FrameView<'_>> {

@@ -268,7 +268,7 @@ impl Node {
         }
     }
 
-    fn touched(&self) -> u64 {
+    pub(super) fn touched(&self) -> u64 {
         match self {
             Node::Uniform(_) => 0,
             Node::Page(_) => PAGE_BYTES,

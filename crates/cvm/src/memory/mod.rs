@@ -9,6 +9,7 @@ mod contents;
 mod explain;
 mod layout;
 mod lifetime;
+mod sharing;
 #[cfg(test)]
 mod tests;
 

@@ -12,6 +12,8 @@ use crate::world::World;
 /// The different explanations that one line may have, and that a run may have.
 const MOST_PER_LINE: usize = 20;
 const MOST_PER_RUN: usize = 500;
+/// Beyond this many repeats, the count at an earlier step is only a lower bound.
+const MOST_TALLIES: usize = 1024;
 
 struct Entry {
     site: Site,
@@ -43,6 +45,9 @@ impl Digest {
         if let Some(entry) = self.entries.iter_mut().find(|entry| entry.site == site && entry.gist == gist) {
             let count = entry.repeats.last().map_or(0, |(_, count)| *count);
             entry.repeats.pop_if(|(last, _)| *last == step);
+            if entry.repeats.len() == MOST_TALLIES {
+                entry.repeats = entry.repeats.iter().skip(1).step_by(2).copied().collect();
+            }
             entry.repeats.push((step, count + 1));
             return None;
         }

@@ -92,7 +92,7 @@ impl Fabric {
     }
 
     /// The node that a packet is bound for. Only an SMP can be for one that is not a host.
-    fn addressee(&self, flight: &Flight) -> Option<usize> {
+    pub(crate) fn addressee(&self, flight: &Flight) -> Option<usize> {
         match self.smp_trip(flight) {
             Some((_, trip)) => trip.end.ok().map(|end| end.node),
             None => self.destination(&flight.parcel.packet),

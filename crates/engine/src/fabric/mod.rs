@@ -320,6 +320,10 @@ impl Fabric {
         self.flights.iter()
     }
 
+    pub(crate) fn packets_sent(&self) -> u64 {
+        self.packets_sent
+    }
+
     pub(crate) fn topology(&self) -> &Topology {
         &self.topology
     }

@@ -5,8 +5,9 @@ use cvm::Location;
 use super::journal::{Happening, Journal};
 use crate::aside::Origin;
 use crate::fabric::Traffic;
+use crate::timeline::Timeline;
 use crate::transport::Activity;
-use crate::wire::{Capture, LinkLayer};
+use crate::wire::LinkLayer;
 use crate::world::World;
 
 /// Read-only pictures of the network and the adapters. They work for any program.
@@ -14,26 +15,14 @@ use crate::world::World;
 pub struct Cluster<'a> {
     pub(crate) world: &'a World,
     pub(crate) journal: &'a Journal,
+    pub(crate) timeline: &'a Timeline,
     pub(crate) position: usize,
+    pub(crate) last_traffic: usize,
 }
 
 impl Cluster<'_> {
     pub fn link_layer(&self) -> LinkLayer {
         self.world.fabric().adapter(0).link_layer()
-    }
-
-    /// A pcap file of every packet sent so far, as it left its adapter.
-    pub fn capture(&self) -> Vec<u8> {
-        let capture = Capture(self.link_layer());
-        let mut file = capture.header();
-        for entry in self.journal.up_to(self.position) {
-            if let Happening::Traffic(Traffic::Sent { flight, .. } | Traffic::Copied { flight, .. }) =
-                &entry.happening
-            {
-                file.extend(capture.record(entry.nanoseconds, &flight.parcel.packet));
-            }
-        }
-        file
     }
 
     pub(super) fn locate(&self, origin: Origin) -> Option<Location> {

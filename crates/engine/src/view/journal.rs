@@ -1,7 +1,11 @@
 //! What the adapters and the network have done in a run, kept for the ladder, the inspector and captures.
 
+use std::collections::BTreeMap;
+use std::ops::RangeInclusive;
+
 use crate::event::{Event, Posted};
 use crate::fabric::{Flight, PacketId, Traffic};
+use crate::world::World;
 
 pub(super) enum Happening {
     Posted(Posted),
@@ -22,17 +26,35 @@ struct Trail {
     end: Option<usize>,
 }
 
-/// It covers the recorded future too, so every reading takes a position.
+/// It covers a stretch of the run, and the recorded future too, so every reading takes a position.
 #[derive(Default)]
 pub(crate) struct Journal {
     entries: Vec<Entry>,
-    /// By packet number, from 1.
-    trails: Vec<Trail>,
+    /// How many of the first entries only stand for the packets that were in flight when it began.
+    inherited: usize,
+    trails: BTreeMap<PacketId, Trail>,
+    /// The position at which it began, and that up to which it has missed no step.
+    start: usize,
+    end: usize,
     payload_bytes: usize,
 }
 
 impl Journal {
+    /// A journal of what follows `position`, at which the run is in `world`.
+    pub fn starting_at(position: usize, world: &World) -> Self {
+        let (fabric, nanoseconds) = (world.fabric(), world.clock());
+        let departure = |flight: &Flight| {
+            let traffic = Traffic::Sent { flight: flight.clone(), to: fabric.addressee(flight) };
+            Event::Traffic { nanoseconds, traffic }
+        };
+        let mut journal = Self { start: position, end: position, ..Self::default() };
+        journal.record(position, nanoseconds, &fabric.flights().map(departure).collect::<Vec<_>>());
+        journal.inherited = journal.entries.len();
+        journal
+    }
+
     pub fn record(&mut self, position: usize, now: u64, events: &[Event]) {
+        self.end += usize::from(position == self.end + 1);
         for event in events {
             let (nanoseconds, happening) = match event {
                 Event::Posted(posted) => (now, Happening::Posted(*posted)),
@@ -44,11 +66,11 @@ impl Journal {
             let index = self.entries.len();
             match &happening {
                 Happening::Traffic(Traffic::Sent { flight, .. } | Traffic::Copied { flight, .. }) => {
-                    self.trails.push(Trail { start: index, end: None });
+                    self.trails.insert(flight.id, Trail { start: index, end: None });
                     self.payload_bytes += flight.parcel.packet.payload.len();
                 }
                 Happening::Traffic(Traffic::Arrived { flight, .. } | Traffic::Lost { flight, .. }) => {
-                    self.trails[flight.id as usize - 1].end = Some(index);
+                    self.trails.entry(flight.id).and_modify(|trail| trail.end = Some(index));
                 }
                 _ => {}
             }
@@ -58,18 +80,28 @@ impl Journal {
 
     /// Forgets the steps after `position`.
     pub fn truncate(&mut self, position: usize) {
+        self.end = self.end.min(position);
         while let Some(entry) = self.entries.pop_if(|entry| entry.position > position) {
             match entry.happening {
                 Happening::Traffic(Traffic::Sent { flight, .. } | Traffic::Copied { flight, .. }) => {
-                    self.trails.pop();
+                    self.trails.remove(&flight.id);
                     self.payload_bytes -= flight.parcel.packet.payload.len();
                 }
                 Happening::Traffic(Traffic::Arrived { flight, .. } | Traffic::Lost { flight, .. }) => {
-                    self.trails[flight.id as usize - 1].end = None;
+                    self.trails.entry(flight.id).and_modify(|trail| trail.end = None);
                 }
                 _ => {}
             }
         }
+    }
+
+    pub fn covers(&self, positions: RangeInclusive<usize>) -> bool {
+        self.start <= *positions.start() && *positions.end() <= self.end
+    }
+
+    /// Whether it goes back to the start of the run.
+    pub(super) fn is_from_start(&self) -> bool {
+        self.start == 0
     }
 
     /// The bytes of all the packets that it keeps.
@@ -78,7 +110,8 @@ impl Journal {
     }
 
     pub(super) fn up_to(&self, position: usize) -> &[Entry] {
-        &self.entries[..self.entries.partition_point(|entry| entry.position <= position)]
+        let own = &self.entries[self.inherited..];
+        &own[..own.partition_point(|entry| entry.position <= position)]
     }
 
     /// What the step that led to `position` did. What the set-up did is not news.
@@ -87,13 +120,9 @@ impl Journal {
         &known[known.partition_point(|entry| entry.position < position.max(1))..]
     }
 
-    pub(super) fn packets_up_to(&self, position: usize) -> usize {
-        self.trails.partition_point(|trail| self.entries[trail.start].position <= position)
-    }
-
     /// A packet as it stood at `position`: how it left, where it was bound, and how it ended if it had.
     pub(super) fn packet(&self, id: PacketId, position: usize) -> Option<Story<'_>> {
-        let trail = self.trails.get(usize::try_from(id).ok()?.checked_sub(1)?)?;
+        let trail = self.trails.get(&id)?;
         let known = |index: usize| Some(&self.entries[index]).filter(|entry| entry.position <= position);
         let start = known(trail.start)?;
         let Happening::Traffic(Traffic::Sent { flight, to } | Traffic::Copied { flight, to }) =

@@ -74,7 +74,8 @@ impl Cluster<'_> {
         places.sort_unstable();
         places.dedup();
         let columns = places.into_iter().map(|place| (place, self.host_name(place.host))).collect();
-        Ladder { columns, rungs, packets, has_earlier: all.next().is_some() }
+        let has_earlier = all.next().is_some() || !self.journal.is_from_start() && self.packet_count() > 0;
+        Ladder { columns, rungs, packets, has_earlier }
     }
 
     fn rung(&self, entry: &Entry) -> Option<Rung> {

@@ -1,5 +1,6 @@
 //! What to draw, as plain data. Sentences mark code with backticks.
 
+mod capture;
 mod cluster;
 mod journal;
 mod ladder;
@@ -14,6 +15,7 @@ mod scene;
 use cvm::Location;
 use serde::Serialize;
 
+pub use capture::CaptureFile;
 pub use cluster::Cluster;
 pub use ladder::{Ladder, Moment, Rung};
 pub use network::{Fate, Link, Network, Node, PacketKind, PacketSummary, QpPlace};
@@ -24,7 +26,7 @@ pub use queues::{QpView, Queue, QueueEntry, Queues, StateMove};
 pub use regions::{ByteRow, RegionView, Stretch, Usage};
 
 pub(crate) use journal::Journal;
-pub(crate) use printout::Printout;
+pub(crate) use printout::{Piece, Printout};
 pub(crate) use scene::Scene;
 
 use crate::Violation;

@@ -138,10 +138,10 @@ impl Cluster<'_> {
 
     /// How many packets have been sent. They are numbered from 1.
     pub fn packet_count(&self) -> u64 {
-        self.journal.packets_up_to(self.position) as u64
+        self.world.fabric().packets_sent()
     }
 
-    /// `None` if it has not been sent yet.
+    /// `None` if it has not been sent yet, or if it ended long before the position.
     pub fn packet(&self, id: PacketId) -> Option<PacketSummary> {
         let story = self.journal.packet(id, self.position)?;
         let (parcel, from) = (&story.flight.parcel, story.flight.from);

@@ -11,6 +11,7 @@ mod services;
 mod set_up;
 mod step;
 mod user;
+mod weight;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::hash::{Hash, Hasher};

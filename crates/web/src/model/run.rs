@@ -20,7 +20,7 @@ impl<S: Subject + ?Sized> Bench<S> {
     }
 
     pub fn last_step(&self) -> Option<&Step> {
-        self.live()?.steps().get(self.position().checked_sub(1)?)
+        self.live()?.step_to(self.position())
     }
 
     /// The index that gives an actor its colour and shape.
@@ -147,7 +147,8 @@ impl<S: Subject + ?Sized> Bench<S> {
             && session.last_location().is_some_and(is_marked)
             && !session.is_mid_call();
         let reached_goal = self.subject.follow(session);
-        (moved && !at_breakpoint && !reached_goal).then(|| session.steps()[session.position() - 1].kind)
+        let step = session.step_to(session.position()).filter(|_| moved && !at_breakpoint && !reached_goal);
+        step.map(|step| step.kind)
     }
 
     fn follow_mover(&mut self) {
@@ -218,11 +219,9 @@ impl<S: Subject + ?Sized> Bench<S> {
     }
 }
 
-/// The position after the latest step of this kind before the last one, or else the start.
+/// The position after the latest step of this kind before the last one, or else the earliest that is told.
 fn previous_stop(session: &Session, stride: StepKind) -> usize {
-    let earlier = &session.steps()[..session.position().saturating_sub(1)];
-    earlier
-        .iter()
-        .rposition(|step| stride == StepKind::Line || step.kind == stride)
-        .map_or(0, |index| index + 1)
+    let is_stop = |step: &Step| stride == StepKind::Line || step.kind == stride;
+    let mut earlier = session.first_step()..session.position();
+    earlier.rfind(|&position| session.step_to(position).is_some_and(is_stop)).unwrap_or(session.first_step())
 }

@@ -57,7 +57,7 @@ impl Scene {
     /// Reads the `wanted` actor and frame, or else where the last mover stands.
     pub fn inspect(&mut self, session: &mut Session, wanted: Option<&(String, usize)>, compare: bool) {
         let position = session.position();
-        let mover = position.checked_sub(1).map(|last| &session.steps()[last].actor);
+        let mover = session.step_to(position).map(|step| &step.actor);
         let name = wanted.map(|(actor, _)| actor).or(mover);
         let mut threads = self.actors.iter().filter(|actor| !actor.frames.is_empty());
         let thread = threads.clone().find(|actor| Some(&actor.name) == name).or(threads.next());

@@ -19,28 +19,28 @@ const REACH: usize = 36;
 
 pub(super) fn panel(view: View, downloads: Html) -> Html {
     let session = view.bench.session.as_ref();
-    let (position, steps) = (view.bench.position(), session.map_or(&[][..], Session::steps));
-    let nearby = position.saturating_sub(REACH)..(position + REACH).min(steps.len());
+    let (position, length) = (view.bench.position(), session.map_or(0, Session::length));
+    let nearby = position.saturating_sub(REACH)..(position + REACH).min(length);
     let block = |index: usize| {
-        let Step { actor, label, fails, .. } = &steps[index];
-        Block { index, lane: view.bench.lane(actor), label: label.clone(), fails: *fails }
+        let Step { actor, label, fails, .. } = session?.step_to(index + 1)?;
+        Some(Block { index, lane: view.bench.lane(actor), label: label.clone(), fails: *fails })
     };
     let oninput = view.send.reform(|event: InputEvent| {
         Action::Seek(event.target_unchecked_into::<HtmlInputElement>().value_as_number() as usize)
     });
-    let place = format!("step {} of {}", grouped(position as u64), grouped(steps.len() as u64));
+    let place = format!("step {} of {}", grouped(position as u64), grouped(length as u64));
     let time = session.map(Session::simulated_nanoseconds).filter(|&time| time > 0);
     html! {
         <section class="timeline" aria-label="Timeline">
             <Lanes
                 names={session.map(|session| session.lanes().to_vec()).unwrap_or_default()}
-                blocks={nearby.map(block).collect::<Vec<_>>()}
+                blocks={nearby.filter_map(block).collect::<Vec<_>>()}
                 {position}
-                length={steps.len()}
+                {length}
                 send={view.send}
             />
             <div class="scrubber">
-                <input type="range" min="0" max={steps.len().to_string()} value={position.to_string()}
+                <input type="range" min="0" max={length.to_string()} value={position.to_string()}
                     aria-label="Position in the run" aria-valuetext={place.clone()} {oninput} />
                 <span class="muted counter">
                     {place}{time.map(|time| format!(" · {} simulated", duration(time)))}

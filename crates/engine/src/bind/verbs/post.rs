@@ -69,7 +69,10 @@ fn post_list(
         }
         verb.check_pointer("wr", address, layout.size.into(), false)?;
         match post(verb, address) {
-            Ok(posted) => verb.context.emit(|| Event::Posted(posted)),
+            Ok(posted) if verb.context.sink.wants_explanations() => {
+                verb.context.sink.event(Event::Posted(posted))
+            }
+            Ok(_) => {}
             Err(fault @ Failure::Fault(_)) => return Err(fault),
             Err(refusal) => {
                 return verb

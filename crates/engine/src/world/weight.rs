@@ -1,0 +1,29 @@
+//! How much memory it costs to keep a world.
+
+use super::World;
+use crate::verbs::Adapter;
+
+/// Generous guesses for what is not measured: a host's tables and threads, an object, and an entry of a queue.
+const HOST_BYTES: u64 = 16 << 10;
+const OBJECT_BYTES: u64 = 512;
+const ENTRY_BYTES: u64 = 160;
+
+impl World {
+    /// Roughly the bytes that this world holds and does not share with `other`, a state of the same run.
+    pub fn bytes_apart_from(&self, other: &World) -> u64 {
+        let of_host = |host| {
+            let (adapter, others) = (self.fabric.adapter(host), other.fabric.adapter(host));
+            let queues = if std::ptr::eq(adapter, others) { 0 } else { adapter_bytes(adapter) };
+            HOST_BYTES + queues + self.machine(host).bytes_apart_from(other.machine(host))
+        };
+        let in_flight: usize = self.fabric.in_flight().map(|(_, packet)| packet.payload.len()).sum();
+        (0..self.hosts.len()).map(of_host).sum::<u64>() + in_flight as u64
+    }
+}
+
+fn adapter_bytes(adapter: &Adapter) -> u64 {
+    let entries = (adapter.qps.iter().map(|(_, qp)| qp.requester.queue.len() + qp.responder.receives.len()))
+        .chain(adapter.srqs.iter().map(|(_, srq)| srq.receives.len()))
+        .chain(adapter.cqs.iter().map(|(_, cq)| cq.entries.len()));
+    entries.map(|count| OBJECT_BYTES + ENTRY_BYTES * count as u64).sum()
+}
