@@ -190,12 +190,14 @@ pub struct Pace<'a> {
     /// on never stops it.
     pub pause_in: &'a [bool],
     pub split: Split,
+    /// The address of an object that no other thread writes meanwhile. Reading it is not a shared operation.
+    pub own_block: Option<u64>,
 }
 
 impl Pace<'static> {
     /// Runs without pausing until `statements` are used up.
     pub fn fuel(statements: u64) -> Self {
-        Pace { statements, pause_in: &[], split: Split::Never }
+        Pace { statements, pause_in: &[], split: Split::Never, own_block: None }
     }
 }
 

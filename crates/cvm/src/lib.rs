@@ -28,7 +28,7 @@ pub use highlight::{TokenClass, highlight};
 pub use host::{
     Event, Flow, Host, NoteKind, Obstacle, Pace, Ran, Split, Stop, SystemCall, ThreadId, Wait, WaitOn,
 };
-pub use inspect::{Expression, Unavailable, Value, Variable};
+pub use inspect::{Expression, Instance, Unavailable, Value, Variable};
 pub use machine::{Call, Frame, Machine};
 pub use memory::{HeapBlock, Memory};
 pub use preprocess::{Files, Header, Prototype};

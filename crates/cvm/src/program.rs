@@ -103,6 +103,11 @@ impl Program {
         self.function_at(address).map(|id| &*self.function(id).name)
     }
 
+    /// Where the function that `address` points to is defined.
+    pub fn function_span(&self, address: u64) -> Option<Span> {
+        self.function_at(address).map(|id| self.function(id).span)
+    }
+
     pub(crate) fn function(&self, id: FunctionId) -> &Function {
         &self.functions[id.index()]
     }

@@ -22,6 +22,15 @@ pub(crate) enum Event {
         label: &'static str,
         clause: String,
     },
+    /// What a step means to a protocol or a kernel. It is told in place of the calls and packets that it is made of.
+    Told {
+        label: String,
+        clause: String,
+    },
+    /// A post has read the field at this address.
+    Copied {
+        address: u64,
+    },
     Refused {
         function: &'static str,
         errno: i32,

@@ -36,6 +36,7 @@ mod errno;
 mod event;
 mod explain;
 mod fingerprint;
+mod ipoib;
 mod lesson;
 mod mad;
 mod os;

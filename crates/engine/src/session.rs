@@ -86,7 +86,7 @@ impl Session {
         let mut session = Self {
             window: Window::new(
                 0,
-                Scene::default().next(pictures(&course), set_up, 0, &present.world),
+                Scene::default().next(pictures(&course), None, set_up, 0, &present.world),
                 journal,
             ),
             course,
@@ -123,10 +123,11 @@ impl Session {
     }
 
     /// Drops, delays or duplicates a packet, or cuts or mends a link, as a step of the run. False if that
-    /// cannot be done now.
+    /// cannot be done now, or if this is a lesson, whose scenario says what may go wrong.
     pub fn interfere(&mut self, interference: Interference) -> bool {
-        let is_possible =
-            self.status() == Status::Running && self.world().fabric().clone().interfere(interference);
+        let is_possible = !self.world().is_lesson()
+            && self.status() == Status::Running
+            && self.world().fabric().clone().interfere(interference);
         is_possible && self.act(Action::Interfere(interference))
     }
 
@@ -285,9 +286,10 @@ impl Session {
         self.cast().into_iter().map(actor).collect()
     }
 
-    /// Where the thread that moved last now stands.
+    /// Where the thread that moved last now stands, unless it is one that only runs to rest.
     pub fn last_location(&self) -> Option<Location> {
-        Some(self.world().locate(origin(self.world(), self.present.last?)?))
+        let thread = self.present.last?.thread().filter(|&thread| !self.world().runs_to_rest(thread))?;
+        Some(self.world().locate(self.world().place(thread)?))
     }
 
     /// Whether the thread that moved last is still inside a call to a file that is stepped over.
@@ -300,7 +302,7 @@ impl Session {
     pub fn pictures(&self) -> Vec<Picture> {
         let (index, scenes) = (self.position() - self.first_step(), &self.window.scenes);
         let previous = index.checked_sub(1).map(|previous| &scenes[previous]);
-        scenes[index].pictures(pictures(&self.course), previous, self.position(), self.world())
+        scenes[index].pictures(pictures(&self.course), previous, self.cluster())
     }
 
     /// The network, the queues and the registered memory as they stand now.
@@ -482,6 +484,8 @@ impl Session {
             waiting
         } else if world.violation().is_some() {
             "is stopped".into()
+        } else if let Some(forced) = world.forced() {
+            format!("waits until {} has moved", world.actor(forced))
         } else {
             "waits for a window in which it may run".into()
         }

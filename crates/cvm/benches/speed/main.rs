@@ -83,7 +83,7 @@ fn run_natively(name: &str) -> Option<(Duration, Vec<u8>)> {
 fn explore(start: Machine) {
     let (mut host, mut machine) = (TestHost::default(), start.clone());
     let everywhere = vec![true; start.program().sources().file_count()];
-    let pace = Pace { statements: 1000, pause_in: &everywhere, split: Split::AfterSync };
+    let pace = Pace { pause_in: &everywhere, split: Split::AfterSync, ..Pace::fuel(1000) };
     for state in 0..25_000 {
         let parent = if state % 50 == 0 { start.clone() } else { machine };
         machine = parent.clone();

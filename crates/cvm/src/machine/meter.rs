@@ -8,6 +8,7 @@ pub(super) struct Meter<'a> {
     pub fuel: u64,
     pub pause_in: &'a [bool],
     split: Split,
+    own_block: Option<u64>,
     /// The next shared operation is one too many.
     armed: bool,
     pub touched_shared: bool,
@@ -15,13 +16,13 @@ pub(super) struct Meter<'a> {
 
 impl<'a> Meter<'a> {
     pub(super) fn new(pace: Pace<'a>) -> Meter<'a> {
-        let Pace { statements, pause_in, split } = pace;
-        Meter { fuel: statements, pause_in, split, armed: false, touched_shared: false }
+        let Pace { statements, pause_in, split, own_block } = pace;
+        Meter { fuel: statements, pause_in, split, own_block, armed: false, touched_shared: false }
     }
 
     /// Allows no statement and nothing that another thread could notice.
     pub(super) fn idle() -> Meter<'a> {
-        Meter { armed: true, ..Meter::new(Pace { statements: 0, pause_in: &[], split: Split::Always }) }
+        Meter { armed: true, ..Meter::new(Pace { split: Split::Always, ..Pace::fuel(0) }) }
     }
 
     pub(super) fn splits(&self) -> bool {
@@ -38,9 +39,10 @@ impl<'a> Meter<'a> {
         true
     }
 
-    /// Reading what no thread can write is not a shared operation.
+    /// Reading what no other thread can write is not a shared operation.
     pub(super) fn admits_read(&mut self, memory: &Memory, address: u64) -> bool {
-        memory.record_near(address).is_some_and(|record| record.kind == ObjectKind::ReadOnly)
-            || self.admits(false)
+        memory.record_near(address).is_some_and(|record| {
+            record.kind == ObjectKind::ReadOnly || Some(record.address) == self.own_block
+        }) || self.admits(false)
     }
 }

@@ -133,6 +133,11 @@ impl Machine {
         stacks.sum::<usize>() as u64 + self.memory().bytes_apart_from(other.memory())
     }
 
+    /// What the locals that a thread keeps in memory take of its stack.
+    pub fn stack_bytes(&self, thread: ThreadId) -> u64 {
+        self.process.thread(thread).map_or(0, |thread| thread.stack_bytes)
+    }
+
     /// Hashes a thread's position and live registers, but not memory.
     pub fn hash_thread(&self, thread: ThreadId, state: &mut impl Hasher) {
         if let Some(thread) = self.process.thread(thread) {

@@ -39,12 +39,13 @@ pub struct Memory {
     touched: u64,
     largest_request: u64,
     version: u64,
+    last_written: u64,
 }
 
 impl Default for Memory {
     fn default() -> Memory {
         let directory = Rc::new([u8::MAX; ZONES]);
-        Memory { directory, arenas: Vec::new(), touched: 0, largest_request: 0, version: 0 }
+        Memory { directory, arenas: Vec::new(), touched: 0, largest_request: 0, version: 0, last_written: 0 }
     }
 }
 
@@ -104,6 +105,7 @@ impl Memory {
             {
                 change(contents, address - record.address, &mut self.touched);
                 self.version += 1;
+                self.last_written = address;
                 if self.touched > MAX_TOUCHED_BYTES { Err(explain::touched_limit()) } else { Ok(()) }
             }
             _ => Err(self.access_fault(address, length, true)),
@@ -302,5 +304,10 @@ impl Memory {
     /// A number that grows with each write, allocation and free. It is not part of the hash.
     pub fn version(&self) -> u64 {
         self.version
+    }
+
+    /// Where the latest write began. It is not part of the hash.
+    pub fn last_written(&self) -> u64 {
+        self.last_written
     }
 }

@@ -106,11 +106,7 @@ impl Rig {
         let sources = self.machine.program().sources();
         let mut pause_in = vec![false; sources.file_count()];
         pause_in[sources.find("main.c").expect("it was compiled").0 as usize] = true;
-        self.machine.run(
-            MAIN,
-            &mut self.host,
-            Pace { statements: FUEL, pause_in: &pause_in, split: Split::Never },
-        )
+        self.machine.run(MAIN, &mut self.host, Pace { pause_in: &pause_in, ..Pace::fuel(FUEL) })
     }
 
     pub fn spawn(&mut self, function: &str, arguments: &[u64]) -> ThreadId {

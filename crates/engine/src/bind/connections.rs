@@ -17,6 +17,7 @@ use crate::verbs::Adapter;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Client {
     RdmaCm(Handle),
+    Ipoib,
 }
 
 impl Context<'_> {
@@ -31,10 +32,13 @@ impl Context<'_> {
 
     pub(super) fn take_cm_message(&mut self, incoming: &Incoming) {
         let identifiers = self.stack.identifiers.clone();
-        let listener = |request: &Request| identifiers.listener_for(request).map(Client::RdmaCm);
+        let ipoib = self.stack.ipoib.clone();
+        let listener = move |request: &Request| match ipoib {
+            Some(ipoib) if ipoib.interface.listens_for(request) => Some(Client::Ipoib),
+            _ => identifiers.listener_for(request).map(Client::RdmaCm),
+        };
         let (connections, adapter) = self.cm();
         let news = connections.receive(adapter, incoming, listener);
-        drop(identifiers);
         if let Some((id, notice)) = news {
             self.tell_owner(id, notice);
         }
@@ -55,6 +59,7 @@ impl Context<'_> {
         self.emit(|| Event::Service(format!("takes {id} to {state}")));
         match owner {
             Some(Client::RdmaCm(handle)) => self.tell_rdma_cm(handle, id, notice),
+            Some(Client::Ipoib) => self.tell_ipoib(id, notice),
             None => {}
         }
     }

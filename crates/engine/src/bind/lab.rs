@@ -93,7 +93,7 @@ fn begin(call: &mut Call, context: &mut Context) -> Result<Flow, Fault> {
 }
 
 fn settle(call: &mut Call, context: &mut Context) -> Result<Flow, Fault> {
-    let is_busy = context.stack.access_layer.objects.next_to_free().is_some();
+    let is_busy = context.stack.is_unsettled(context.fabric, context.host);
     from_harness(call, context)?.settling = is_busy.then(|| call.thread());
     if !is_busy {
         return Ok(Flow::Return(0));

@@ -2,6 +2,8 @@
 
 mod al;
 mod connections;
+mod ipoib;
+mod kernel;
 mod lab;
 mod posix;
 mod resolution;
@@ -16,6 +18,8 @@ use std::sync::LazyLock;
 use cvm::{Call, Fault, FaultKind, Flow, Header, Prototype, ThreadId, Wait, WaitOn};
 
 pub(crate) use al::AccessLayer;
+pub(crate) use ipoib::{Ipoib, Namer, Sighting, id_text, layout};
+pub(crate) use kernel::{Kernel, KernelThread};
 pub(crate) use lab::{Harness, InputValues};
 use posix::encode_address;
 pub(crate) use posix::system_call;
@@ -46,10 +50,11 @@ impl Native {
 }
 
 static NATIVES: LazyLock<Vec<&Native>> = LazyLock::new(|| {
-    [lab::NATIVES, verbs::NATIVES, umad::NATIVES]
+    [lab::NATIVES, verbs::NATIVES, umad::NATIVES, kernel::NATIVES]
         .into_iter()
         .chain(al::TABLES)
         .chain(posix::TABLES)
+        .chain(ipoib::TABLES)
         .flatten()
         .collect()
 });
@@ -68,6 +73,8 @@ pub(crate) const HEADERS: &[Header] = &[
     Header { name: "util/compiler.h", text: include_str!("../../include/util/compiler.h") },
     Header { name: "iba/ib_al.h", text: include_str!("../../include/iba/ib_al.h") },
     Header { name: "lab/driver.h", text: include_str!("../../include/lab/driver.h") },
+    Header { name: "lab/kernel.h", text: include_str!("../../include/lab/kernel.h") },
+    Header { name: "lab/ipoib.h", text: include_str!("../../include/lab/ipoib.h") },
     Header { name: "lab/harness.h", text: include_str!("../../include/lab/harness.h") },
 ];
 
@@ -98,10 +105,20 @@ pub(crate) struct Stack {
     pub route_queries: BTreeMap<RequestId, Handle>,
     pub agents: Rc<Agents>,
     pub access_layer: Rc<AccessLayer>,
+    pub kernel: Rc<Kernel>,
+    pub ipoib: Option<Rc<Ipoib>>,
     pub harness: Harness,
 }
 
 impl Stack {
+    /// Whether the stack of `host` has work left that needs no further call.
+    pub fn is_unsettled(&self, fabric: &Fabric, host: usize) -> bool {
+        let is_busy = |ipoib: &Rc<Ipoib>| fabric.is_busy() || ipoib.is_busy(fabric.adapter(host));
+        self.access_layer.objects.next_to_free().is_some()
+            || self.kernel.is_working()
+            || self.ipoib.as_ref().is_some_and(is_busy)
+    }
+
     pub fn has_arrived(&self, awaited: &Awaited, adapter: &Adapter, tcp: &Tcp) -> bool {
         match awaited {
             Awaited::Readable(descriptors) => {
@@ -236,14 +253,16 @@ impl<'a> Context<'a> {
         Flow::Wait { wait: Wait { on: WaitOn::Host, timeout, reason }, phase: 1 }
     }
 
-    /// Passes on what the adapter has done, and sends its MADs.
+    /// Passes on what the adapter and those of its IPoIB peers have done, and sends their MADs.
     pub fn report(&mut self, nanoseconds: u64) {
-        let sink = &mut self.sink;
-        self.fabric.report(self.host, &mut |traffic| {
-            if sink.wants_explanations() {
-                sink.event(Event::Traffic { nanoseconds, traffic });
-            }
-        });
+        let (sink, peers) = (&mut self.sink, self.stack.ipoib.as_ref().map_or(0, |ipoib| ipoib.peers.len()));
+        for host in self.host..=self.host + peers {
+            self.fabric.report(host, &mut |traffic| {
+                if sink.wants_explanations() {
+                    sink.event(Event::Traffic { nanoseconds, traffic });
+                }
+            });
+        }
     }
 
     /// Says why something that was asked for at `origin` has come to nothing.
@@ -289,6 +308,14 @@ impl<'a> Context<'a> {
         self.emit(|| {
             let (label, clause) = words();
             Event::Verb { label, clause }
+        });
+    }
+
+    /// Narrates a step as a label and a clause, in place of its details.
+    fn tell(&mut self, words: impl FnOnce() -> (String, String)) {
+        self.emit(|| {
+            let (label, clause) = words();
+            Event::Told { label, clause }
         });
     }
 

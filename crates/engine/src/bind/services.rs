@@ -4,6 +4,7 @@ use std::rc::Rc;
 
 use super::{Context, Stack};
 use crate::cm::{ConnectionId, Handle};
+use crate::ipoib::Timer;
 use crate::mad::RequestId;
 use crate::transport::Incoming;
 use crate::wire::mad::CLASS_CM;
@@ -14,6 +15,8 @@ pub(crate) enum Alarm {
     Connection(ConnectionId),
     Resolution(Handle),
     Request(RequestId),
+    /// Of the IPoIB interface on this host, which may be a peer.
+    Ipoib(usize, Timer),
 }
 
 impl std::fmt::Display for Alarm {
@@ -22,6 +25,8 @@ impl std::fmt::Display for Alarm {
             Alarm::Connection(id) => id.fmt(f),
             Alarm::Resolution(id) => id.fmt(f),
             Alarm::Request(id) => id.fmt(f),
+            Alarm::Ipoib(host, Timer::Sweep) => write!(f, "the sweep on host {}", host + 1),
+            Alarm::Ipoib(host, Timer::Connection(id)) => write!(f, "{id} on host {}", host + 1),
         }
     }
 }
@@ -33,9 +38,16 @@ impl Stack {
         of_connections
             .chain(self.identifiers.timers.iter().map(|(left, id)| (left, Alarm::Resolution(id))))
             .chain(self.agents.timers.iter().map(|(left, id)| (left, Alarm::Request(id))))
+            .chain(
+                self.ipoib
+                    .iter()
+                    .flat_map(|own| own.timers())
+                    .map(|(left, host, timer)| (left, Alarm::Ipoib(host, timer))),
+            )
     }
 
     pub fn elapse(&mut self, nanoseconds: u64) {
+        self.ipoib.iter_mut().for_each(|ipoib| Rc::make_mut(ipoib).elapse(nanoseconds));
         if !self.connections.timers.is_empty() {
             Rc::make_mut(&mut self.connections).timers.elapse(nanoseconds);
         }
@@ -61,6 +73,7 @@ impl Context<'_> {
     pub fn ring(&mut self, alarm: Alarm) {
         match alarm {
             Alarm::Connection(id) => self.connection_timed_out(id),
+            Alarm::Ipoib(host, timer) => self.ipoib_timed_out(host, timer),
             Alarm::Resolution(id) => self.resolution_timed_out(id),
             Alarm::Request(id) => {
                 self.request_timed_out(id);

@@ -20,11 +20,23 @@ pub(super) fn describe(
             listed(before.chain(after), "or")
         ));
     }
+    if !scenario.choices.is_empty() {
+        bounds.push(format!(
+            "Only the order of {} is searched. Everything else runs to rest first, in a fixed order, and no packet is lost.",
+            listed(&scenario.choices, "and")
+        ));
+    }
     bounds.extend(inputs(lesson, scenario, pinned, cases));
     bounds.push(format!(
         "Every order of the {}threads' shared accesses and calls into the stack is tried, on sequentially \
          consistent memory. A thread may take {} steps.",
-        if scenario.windows.is_some() { "other " } else { "" },
+        if scenario.windows.is_some() {
+            "other "
+        } else if scenario.choices.is_empty() {
+            ""
+        } else {
+            "searched "
+        },
         grouped(scenario.step_bound)
     ));
     bounds

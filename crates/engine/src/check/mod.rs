@@ -150,7 +150,7 @@ impl Job {
     fn replay(&self, mut state: Coarse, path: &[Action], case: &InputValues) -> Counterexample {
         let mut schedule = Vec::new();
         for action in path {
-            state.leap(*action, |world| schedule.push(world.name(*action)));
+            state.leap(*action, |world, step| schedule.push(world.name(step)));
         }
         let livelock = || {
             let headline = "from here no schedule ever ends";

@@ -14,16 +14,28 @@ const MOST_GOAL_STATES: u32 = 50_000;
 pub(super) struct Coarse(pub World);
 
 impl Coarse {
+    /// Takes an action, and then every one that is no choice. Gives the number of statements run.
+    pub fn leap(&mut self, action: Action, mut before_step: impl FnMut(&World, Action)) -> u64 {
+        let mut work = self.stretch(action, &mut before_step);
+        while let Some(forced) = self.0.forced() {
+            before_step(&self.0, forced);
+            work += self.0.apply(forced, &mut Silent).statements.max(1);
+        }
+        work
+    }
+
     /// Steps a thread through its private work, up to a shared operation after which another actor
-    /// could move. Gives the number of statements run.
-    pub fn leap(&mut self, action: Action, mut before_step: impl FnMut(&World)) -> u64 {
+    /// could move.
+    fn stretch(&mut self, action: Action, mut before_step: impl FnMut(&World, Action)) -> u64 {
         let world = &mut self.0;
         let mut work = 0;
         loop {
-            before_step(world);
+            before_step(world, action);
             let effect = world.apply(action, &mut Silent);
             work += effect.statements.max(1);
-            let Action::Thread(thread) = action else { return work };
+            let Some(thread) = action.thread().filter(|&thread| !world.runs_to_rest(thread)) else {
+                return work;
+            };
             let is_switch = effect.shared && world.is_contended(thread);
             if is_switch || world.violation().is_some() || !world.may_step(thread) {
                 return work;
@@ -40,7 +52,7 @@ impl Model for Coarse {
     }
 
     fn apply(&mut self, action: &Action) -> u64 {
-        self.leap(*action, |_| ())
+        self.leap(*action, |_, _| ())
     }
 
     fn standing(&self) -> Standing {
@@ -89,8 +101,35 @@ impl Model for Pursuit<'_> {
     }
 }
 
-/// A shortest schedule from `world` to a state that meets `goal`.
+/// The default schedule, but for one other action at the earliest point at which that leads to `goal`.
+fn with_one_switch(start: &World, goal: &Condition) -> Option<Vec<Action>> {
+    let (mut world, mut schedule, mut steps) = (start.clone(), Vec::new(), 0..MOST_GOAL_STATES);
+    while let Some(usual) = world.suggested() {
+        for other in world.actions().into_iter().filter(|&other| other != usual) {
+            let (mut branch, mut taken, mut next) = (world.clone(), schedule.clone(), Some(other));
+            while let Some(action) = next {
+                steps.next()?;
+                branch.apply(action, &mut Silent);
+                taken.push(action);
+                if goal.holds(&branch) {
+                    return Some(taken);
+                }
+                next = branch.suggested();
+            }
+        }
+        steps.next()?;
+        world.apply(usual, &mut Silent);
+        schedule.push(usual);
+    }
+    None
+}
+
+/// A schedule from `world` to a state that meets `goal`: a shortest one, unless the scenario names its choices.
+/// Its runs are then long and its choices few, and a single switch reads better.
 pub(crate) fn schedule_to(world: &World, goal: &Condition) -> Option<Vec<Action>> {
+    if let Some(schedule) = world.has_choices().then(|| with_one_switch(world, goal)).flatten() {
+        return Some(schedule);
+    }
     match Search::new(Pursuit { world: world.clone(), goal }, MOST_GOAL_STATES).run(u64::MAX) {
         Some(Conclusion::Failed(path)) => Some(path),
         _ => None,

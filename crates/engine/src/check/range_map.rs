@@ -119,7 +119,7 @@ impl RangeMap {
         let mut state = Coarse(self.booted.set_up(&inputs.into(), &mut Silent));
         *spent += COST_OF_A_CASE;
         while let Some(action) = state.0.suggested() {
-            *spent += state.leap(action, |_| ());
+            *spent += state.leap(action, |_, _| ());
         }
         let declared = self.declared().position(|band| band.run.holds(&state.0));
         declared

@@ -19,6 +19,11 @@ pub(super) const RETRIES: u8 = 15;
 pub(crate) struct ConnectionId(pub u32);
 
 impl ConnectionId {
+    /// Counts a host's connections from 1.
+    pub fn ordinal(self) -> u32 {
+        self.0 & 0xff_ffff
+    }
+
     /// Linux draws it at random. Here it only looks so.
     fn first_psn(self) -> u32 {
         self.0.wrapping_mul(0x9e37_79b1) >> 8
@@ -27,7 +32,7 @@ impl ConnectionId {
 
 impl fmt::Display for ConnectionId {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "connection {}", self.0 & 0xff_ffff)
+        write!(f, "connection {}", self.ordinal())
     }
 }
 
@@ -175,7 +180,8 @@ impl<Owner: Copy> Connections<Owner> {
         origin: Origin,
     ) -> ConnectionId {
         let id = self.add(adapter, owner, State::Idle, path, origin);
-        let offer = Offer { is_request: true, psn: id.first_psn(), ..offer };
+        let offer =
+            Offer { is_request: true, psn: if offer.starts_at_zero { 0 } else { id.first_psn() }, ..offer };
         let request = message::request(id, adapter, service, &path, &offer);
         self.table.entry(id).and_modify(|connection| connection.own = offer);
         self.send_until_answered(adapter, id, request, State::ReqSent);

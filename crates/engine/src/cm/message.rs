@@ -20,6 +20,7 @@ pub(super) fn nanoseconds(code: u8) -> u64 {
 /// The reasons for which the lab rejects. The numbers are those on the wire.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Reason {
+    NoQp = 1,
     Timeout = 4,
     InvalidService = 8,
     StaleConnection = 10,
@@ -60,6 +61,8 @@ pub(crate) struct Offer {
     pub flow_control: bool,
     pub has_srq: bool,
     pub private_data: Vec<u8>,
+    /// Whether a REQ's starting PSN is 0, as IPoIB's is.
+    pub starts_at_zero: bool,
     /// The CM chooses these two.
     pub psn: u32,
     pub is_request: bool,
@@ -163,6 +166,7 @@ pub(super) fn read_request(mad: &Mad) -> Offer {
         has_srq: mad.get(req::SRQ) == 1,
         private_data: mad.bytes(req::PRIVATE).to_vec(),
         psn: mad.get(req::PSN) as u32,
+        starts_at_zero: false,
         is_request: true,
     }
 }
@@ -193,6 +197,7 @@ pub(super) fn read_reply(mad: &Mad) -> Offer {
         has_srq: mad.get(rep::SRQ) == 1,
         private_data: mad.bytes(rep::PRIVATE).to_vec(),
         psn: mad.get(rep::PSN) as u32,
+        starts_at_zero: false,
         is_request: false,
     }
 }

@@ -38,6 +38,7 @@ enum Rank {
     Background,
     Code,
     Stack,
+    Protocol,
 }
 
 struct Clause {
@@ -114,6 +115,7 @@ fn clause(event: &Event, world: &World) -> Option<Clause> {
             Clause::new(Rank::Stack, "print", format!("prints “{}”", excerpt(&text, 2 * CODE_WIDTH)))
         }
         Event::Verb { label, clause } => Clause::new(Rank::Stack, *label, clause),
+        Event::Told { label, clause } => Clause::new(Rank::Protocol, label, clause),
         Event::Refused { function, .. } => {
             Clause::new(Rank::Stack, "refused", format!("is refused by `{function}`"))
         }
@@ -130,7 +132,7 @@ fn clause(event: &Event, world: &World) -> Option<Clause> {
             Clause::new(Rank::Stack, "time is up", text)
         }
         Event::Alarm(clause) => Clause::new(Rank::Stack, "time-out", clause),
-        Event::Service(_) | Event::Outcome { .. } | Event::Finding(_) => return None,
+        Event::Service(_) | Event::Outcome { .. } | Event::Finding(_) | Event::Copied { .. } => return None,
         Event::FoundNothing(clause) => Clause::new(Rank::Stack, "nothing yet", clause),
         Event::ThreadEnded => Clause::new(Rank::Code, "end", "ends"),
         Event::Exited(status) => Clause::new(Rank::Stack, "exit", format!("exits with status {status}")),
@@ -149,7 +151,7 @@ fn code_clause(host: usize, event: &cvm::Event, world: &World) -> Option<Clause>
     let code = |span: &Span| excerpt(world.sources(host).snippet(*span), CODE_WIDTH);
     let (span, clause) = match event {
         cvm::Event::Assigned { target, value } => {
-            let (name, value) = (code(target), brief(value));
+            let (name, value) = (code(target), brief(value, world));
             let field = name.rsplit(['.', '>']).next().unwrap_or(&name);
             (
                 target,
@@ -161,7 +163,7 @@ fn code_clause(host: usize, event: &cvm::Event, world: &World) -> Option<Clause>
             (condition, Clause::new(Rank::Code, format!("test: {taken}"), text))
         }
         cvm::Event::Returned { function, value, span } => {
-            let value = value.as_ref().map(|value| format!(" {}", brief(value))).unwrap_or_default();
+            let value = value.as_ref().map(|value| format!(" {}", brief(value, world))).unwrap_or_default();
             (
                 span,
                 Clause::new(
@@ -195,8 +197,11 @@ fn open_call(events: &[Event], world: &World) -> Option<Clause> {
 }
 
 /// A value for a sentence. An address keeps only the digits that tell it from its neighbours.
-fn brief(value: &str) -> String {
+fn brief(value: &str, world: &World) -> String {
     const ADDRESS_DIGITS: usize = 12;
+    if let Some(name) = world.ipoib_namer().and_then(|names| names.value(value)) {
+        return name;
+    }
     match value.strip_prefix("0x") {
         Some(digits) if digits.len() == ADDRESS_DIGITS && digits.is_ascii() => format!("0x…{}", &digits[6..]),
         _ => excerpt(value, CODE_WIDTH),
@@ -212,7 +217,7 @@ fn store(event: &Event, world: &World) -> Option<Store> {
     world.host_rules(*host).steps_in(target.file).then(|| Store {
         location: world.sources(*host).locate(*target),
         target: excerpt(world.sources(*host).snippet(*target), CODE_WIDTH),
-        value: brief(value),
+        value: brief(value, world),
     })
 }
 

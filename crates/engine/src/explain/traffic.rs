@@ -13,9 +13,10 @@ use crate::world::World;
 /// The most things that a sentence says of one packet.
 const MOST_DEEDS: usize = 5;
 
-/// "SEND 7". An id that is really a pointer is cut short.
+/// "SEND 7". An id with flags in its top bits is in hexadecimal, and one that is really a pointer is cut short.
 pub(crate) fn request_name(noun: &str, wr_id: u64) -> String {
     match u32::try_from(wr_id) {
+        Ok(0x4000_0000..) => format!("{noun} {wr_id:#x}"),
         Ok(_) => format!("{noun} {wr_id}"),
         Err(_) => format!("{noun} 0x…{:06x}", wr_id & 0xff_ffff),
     }

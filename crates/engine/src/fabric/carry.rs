@@ -65,6 +65,7 @@ impl Fabric {
         if let Some((mad, trip)) = self.smp_trip(&flight) {
             return self.deliver_smp(flight, mad, trip, log);
         }
+        self.copy_to_members(&flight, memory, log);
         let to = match self.reach(&flight) {
             Ok(to) => to,
             Err(problem) => return self.lose(flight, problem, log),
@@ -100,7 +101,9 @@ impl Fabric {
     }
 
     pub(crate) fn destination(&self, packet: &Packet) -> Option<usize> {
-        self.adapters.iter().position(|adapter| adapter.port.is_destination_of(&packet.route))
+        let addressee =
+            self.adapters.iter().position(|adapter| adapter.port.is_destination_of(&packet.route));
+        addressee.or_else(|| self.members(packet).next())
     }
 
     /// The host at which a packet arrives.

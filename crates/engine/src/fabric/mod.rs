@@ -40,6 +40,7 @@
 mod cabling;
 mod carry;
 mod management;
+mod multicast;
 mod topology;
 
 use std::collections::{BTreeSet, VecDeque};

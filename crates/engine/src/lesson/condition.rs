@@ -19,8 +19,10 @@ impl Condition {
     pub fn holds(&self, world: &World) -> bool {
         let is_true = |watch| evaluate(watch, world).is_ok_and(|value| value.number.is_some_and(|n| n != 0));
         let went_wrong_so = || world.violation().is_some_and(|found| self.violation.contains(&found.kind));
+        let was_found = |sighting| world.ipoib().is_some_and(|ipoib| ipoib.sightings.contains(sighting));
         (!self.finished || world.has_finished())
             && (self.violation.is_empty() || went_wrong_so())
+            && (self.found.is_empty() || self.found.iter().any(was_found))
             && self.when.as_ref().is_none_or(is_true)
     }
 }

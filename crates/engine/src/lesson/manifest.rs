@@ -6,6 +6,7 @@ use cvm::Expression;
 use serde::{Deserialize, Serialize};
 
 use super::input::{Input, Inputs, Setting, Settings};
+use crate::bind::Sighting;
 use crate::check::Verdict;
 use crate::verbs::{DeviceKind, LinkLayer};
 use crate::violation::ViolationKind;
@@ -66,8 +67,17 @@ pub struct Scenario {
     /// Read-only C that is stepped over, and headers.
     #[serde(default)]
     pub(crate) library: Vec<String>,
+    /// `NAME` or `NAME=VALUE`.
+    #[serde(default)]
+    pub(crate) defines: Vec<String>,
     #[serde(default = "main_thread")]
     pub(crate) thread: String,
+    /// The first runs the C. The others have only an adapter.
+    #[serde(default = "one_host")]
+    pub(crate) hosts: Vec<String>,
+    /// The actors whose order is a choice. Empty for all.
+    #[serde(default)]
+    pub(crate) choices: Vec<String>,
     #[serde(default)]
     pub(crate) device: DeviceKind,
     #[serde(default)]
@@ -89,6 +99,10 @@ fn main_thread() -> String {
     "main".into()
 }
 
+fn one_host() -> Vec<String> {
+    vec!["host".into()]
+}
+
 fn default_step_bound() -> u64 {
     10_000
 }
@@ -98,6 +112,11 @@ fn default_max_states() -> u32 {
 }
 
 impl Scenario {
+    /// Whether it has other hosts, and so packets to look at.
+    pub fn has_peers(&self) -> bool {
+        self.hosts.len() > 1
+    }
+
     /// Its files, the editable one first.
     pub fn tabs(&self) -> Vec<String> {
         [&self.editable].into_iter().chain(&self.harness).chain(&self.library).cloned().collect()
@@ -200,6 +219,9 @@ pub(crate) struct Condition {
     pub violation: Vec<ViolationKind>,
     #[serde(default)]
     pub finished: bool,
+    /// Any of these has happened.
+    #[serde(default)]
+    pub found: Vec<Sighting>,
 }
 
 /// A C expression, with its text.
@@ -256,6 +278,10 @@ pub(crate) enum Widget {
     RangeMap,
     Objects,
     Listens,
+    Rings,
+    KernelThreads,
+    Fabric,
+    Ladder,
 }
 
 #[derive(Deserialize)]

@@ -59,8 +59,11 @@ impl Lesson {
     pub(crate) fn stage(&self, scenario: &Scenario, edits: &Texts) -> Result<World, StartError> {
         let files = Edited { files: &self.files, edit: edits.get_key_value(&scenario.editable) };
         let units = scenario.tabs().into_iter().filter(|name| !name.ends_with(".h")).collect();
-        let program = world::compile(&files, Options { units, narrate: true, ..Options::default() })
-            .map_err(StartError::Compile)?;
+        let program = world::compile(
+            &files,
+            Options { units, defines: scenario.defines.clone(), narrate: true, ..Options::default() },
+        )
+        .map_err(StartError::Compile)?;
         let sources = program.sources();
         let is_stepped =
             |name: &str| name == scenario.editable || scenario.harness.iter().any(|file| file == name);
@@ -80,10 +83,11 @@ impl Lesson {
                 before: natives(&windows.before),
                 after: natives(&windows.after),
             }),
+            choices: scenario.choices.clone(),
         };
         let machine = Machine::new(Rc::new(program), std::slice::from_ref(&scenario.thread))
             .map_err(|fault| StartError::Invalid(fault.message.clone()))?;
-        let fabric = Fabric::new(Topology::star(["host"]), scenario.device, scenario.link);
+        let fabric = Fabric::new(Topology::star(&scenario.hosts), scenario.device, scenario.link);
         Ok(World::new(vec![Host::new(machine, host_rules)], fabric, rules))
     }
 

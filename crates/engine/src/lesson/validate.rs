@@ -9,6 +9,7 @@ use crate::bind;
 /// A run is kept step by step, so its length must be bounded.
 const MOST_STEPS: u64 = 200_000;
 const MOST_STATES: u32 = 5_000_000;
+const MOST_HOSTS: usize = 16;
 
 type Outcome = Result<(), String>;
 
@@ -58,6 +59,8 @@ fn check_scenario(lesson: &Lesson, scenario: &Scenario) -> Outcome {
         (1..=MOST_STATES).contains(&scenario.max_states),
         format!("max_states is from 1 to {MOST_STATES}"),
     )?;
+    ensure((1..=MOST_HOSTS).contains(&scenario.hosts.len()), format!("it has from 1 to {MOST_HOSTS} hosts"))?;
+    distinct("host", scenario.hosts.iter())?;
     scenario.inputs.iter().try_for_each(|name| lesson.find_input(name).map(drop))?;
     for sweep in &scenario.sweeps {
         for name in sweep.over.iter().chain(sweep.values.keys()) {
@@ -116,6 +119,11 @@ fn check_picture(lesson: &Lesson, picture: &PictureSpec) -> Outcome {
         Widget::Fields | Widget::Bits => ensure(!picture.rows.is_empty(), "it needs `rows`"),
         Widget::Bar => ensure(picture.rows.len() > 1, "it needs `rows`: the parts, then the total"),
         Widget::RangeMap => lesson.find_input(picture.input.as_deref().ok_or("it needs `input`")?).map(drop),
-        Widget::Objects | Widget::Listens => Ok(()),
+        Widget::Objects
+        | Widget::Listens
+        | Widget::Rings
+        | Widget::KernelThreads
+        | Widget::Fabric
+        | Widget::Ladder => Ok(()),
     }
 }

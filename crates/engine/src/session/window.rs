@@ -47,8 +47,12 @@ impl Window {
         let mut events = Vec::new();
         let effect = timeline.play(cursor, action, &mut events);
         let Cursor { world, position, .. } = &*cursor;
-        self.scenes.push(self.scenes[self.steps.len()].next(pictures(course), &events, *position, world));
-        self.steps.push(explain::step(actor, origin, &events, world));
+        let scene =
+            self.scenes[self.steps.len()].next(pictures(course), Some(&actor), &events, *position, world);
+        let mut step = explain::step(actor, origin, &events, world);
+        step.notes.extend_from_slice(scene.remarks());
+        self.scenes.push(scene);
+        self.steps.push(step);
         self.journal.record(*position, world.clock(), &events);
         self.output.extend(printed(cursor, &events));
         (effect, events)

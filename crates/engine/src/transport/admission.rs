@@ -5,12 +5,14 @@ use std::rc::Rc;
 use super::Problem;
 use super::turn::Turn;
 use crate::verbs::{QpState, QpType};
+use crate::wire::ipoib::MULTICAST_QPN;
 use crate::wire::{Body, Packet, Route, pkeys_match};
 
 impl Turn<'_> {
     pub(super) fn admit(&mut self, packet: &Packet) -> Result<(), Problem> {
         let (qp, state, qp_type) = (self.id, self.qp.state(), self.qp.init.qp_type);
-        if let Some(grh) = packet.route.global().filter(|grh| !self.port.has_gid(grh.destination)) {
+        let grh = packet.route.global().filter(|_| packet.destination_qp != MULTICAST_QPN);
+        if let Some(grh) = grh.filter(|grh| !self.port.has_gid(grh.destination)) {
             return Err(Problem::OtherGid(grh.destination));
         }
         if packet.service != qp_type.service() {

@@ -155,7 +155,8 @@ impl Adapter {
     }
 
     pub(crate) fn receive(&mut self, parcel: &Parcel, bus: &mut Bus) -> Reception {
-        let (packet, qp) = (&parcel.packet, QpId(parcel.packet.destination_qp));
+        let packet = &parcel.packet;
+        let qp = self.member_for(packet).unwrap_or(QpId(packet.destination_qp));
         if qp == management::GENERAL_SERVICES {
             return Reception { reply: None, problem: self.receive_mad(parcel).err() };
         }

@@ -1,14 +1,14 @@
 //! The adapter itself: its port, its open contexts and their protection domains.
 
-use std::collections::{BTreeSet, VecDeque};
+use std::collections::{BTreeMap, BTreeSet, VecDeque};
 use std::net::Ipv4Addr;
 use std::rc::Rc;
 
 use super::ah::Ah;
 use super::refusal::{unused, within};
 use super::{
-    AhId, AsyncEvent, Channel, ChannelId, ContextId, Cq, CqId, DeviceKind, EventType, Limits, LinkLayer, Mr,
-    MrId, Object, PdId, Port, Qp, QpId, Refusal, Srq, SrqId, Table,
+    AhId, AsyncEvent, Channel, ChannelId, ContextId, Cq, CqId, DeviceKind, EventType, Gid, Limits, LinkLayer,
+    Mr, MrId, Object, PdId, Port, Qp, QpId, Refusal, Srq, SrqId, Table,
 };
 use crate::transport::{Activity, Agenda};
 
@@ -32,6 +32,7 @@ pub struct Adapter {
     pub(crate) srqs: Table<SrqId, Srq>,
     pub(crate) ahs: Table<AhId, Ah>,
     pub(crate) channels: Table<ChannelId, Channel>,
+    pub(super) groups: Rc<BTreeMap<Gid, QpId>>,
     pub(crate) agenda: Agenda,
 }
 
@@ -77,6 +78,7 @@ impl Adapter {
             srqs: Table::starting_at(1),
             ahs: Table::starting_at(1),
             channels: Table::starting_at(1),
+            groups: Rc::default(),
             agenda: Agenda::default(),
         }
     }

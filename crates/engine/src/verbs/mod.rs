@@ -28,6 +28,7 @@ mod device;
 mod events;
 mod modify;
 mod mr;
+mod multicast;
 mod object;
 mod port;
 mod post;

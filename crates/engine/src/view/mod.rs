@@ -10,6 +10,8 @@ mod picture;
 mod printout;
 mod queues;
 mod regions;
+mod requests;
+mod rings;
 mod scene;
 
 use cvm::Location;
@@ -24,6 +26,8 @@ pub use picture::{
 };
 pub use queues::{QpView, Queue, QueueEntry, Queues, StateMove};
 pub use regions::{ByteRow, RegionView, Stretch, Usage};
+pub use requests::{Cell, Descriptor};
+pub use rings::{BufferState, BufferView, KernelThreadView, Receive, Ring, Rings};
 
 pub(crate) use journal::Journal;
 pub(crate) use printout::{Piece, Printout};

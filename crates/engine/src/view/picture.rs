@@ -1,20 +1,60 @@
 //! The widgets that a lesson's picture is made of.
 
+use super::{KernelThreadView, Ladder, Network, Rings};
+
 /// One widget, filled in from the paused run.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Picture {
     /// Named values, like the fields of a struct.
-    Fields { title: String, rows: Vec<Reading> },
+    Fields {
+        title: String,
+        rows: Vec<Reading>,
+    },
     /// Parts laid end to end, and the total that the program computed for them.
-    Bar { title: String, parts: Vec<Reading>, total: Reading },
+    Bar {
+        title: String,
+        parts: Vec<Reading>,
+        total: Reading,
+    },
     /// Words shown bit by bit, one above the other.
-    Bits { title: String, rows: Vec<Reading> },
+    Bits {
+        title: String,
+        rows: Vec<Reading>,
+    },
     /// What the code does over an input's whole range; a [`RangeMap`](crate::RangeMap) finds the bands.
-    RangeMap { title: String, input: String },
+    RangeMap {
+        title: String,
+        input: String,
+    },
     /// The tree of reference-counted objects. Parents come before their children.
-    Objects { title: String, nodes: Vec<ObjectNode> },
+    Objects {
+        title: String,
+        nodes: Vec<ObjectNode>,
+    },
     /// The connection manager's endpoints.
-    Listens { title: String, rows: Vec<Endpoint> },
+    Listens {
+        title: String,
+        rows: Vec<Endpoint>,
+    },
+    /// An IPoIB interface's work requests, rings and receive queues.
+    Rings {
+        title: String,
+        rings: Rings,
+    },
+    KernelThreads {
+        title: String,
+        rows: Vec<KernelThreadView>,
+    },
+    /// The hosts, and the packets between them.
+    Fabric {
+        title: String,
+        network: Network,
+    },
+    /// The latest packets, with time running down.
+    Ladder {
+        title: String,
+        ladder: Ladder,
+    },
 }
 
 /// The value of a C expression that the lesson watches.

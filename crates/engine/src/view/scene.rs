@@ -5,16 +5,22 @@ use std::rc::Rc;
 use cvm::{Unavailable, Value};
 
 use super::ledger::Ledger;
-use super::{Freshness, Picture, Reading};
+use super::requests::Marks;
+use super::rings::{kernel_threads, rings};
+use super::{Cluster, Freshness, KernelThreadView, Picture, Reading};
 use crate::event::Event;
 use crate::lesson::evaluate;
 use crate::lesson::manifest::{PictureSpec, Row, Widget};
 use crate::world::World;
 
+const LADDER_RUNGS: usize = 24;
+
 /// Consecutive scenes share whatever did not change.
 #[derive(Clone, Default)]
 pub(crate) struct Scene {
     ledger: Rc<Ledger>,
+    marks: Rc<Marks>,
+    kernel_threads: Vec<KernelThreadView>,
     /// One for each row of each picture, in order.
     watched: Vec<Rc<Watched>>,
 }
@@ -37,10 +43,11 @@ impl Watched {
 }
 
 impl Scene {
-    /// The scene at `position`, which `events` led to from this one.
+    /// The scene at `position`, which `mover` led to from this one with `events`.
     pub fn next<'a>(
         &self,
         specs: impl Iterator<Item = &'a PictureSpec>,
+        mover: Option<&str>,
         events: &[Event],
         position: usize,
         world: &World,
@@ -67,16 +74,31 @@ impl Scene {
             };
             before.filter(|before| ***before == now).cloned().unwrap_or_else(|| Rc::new(now))
         };
-        Self { ledger, watched: specs.flat_map(|spec| &spec.rows).enumerate().map(watch).collect() }
+        let marks = match world.ipoib() {
+            Some(_) => Rc::new(self.marks.next(mover, events, position, world)),
+            None => self.marks.clone(),
+        };
+        let kernel_threads = kernel_threads(&self.kernel_threads, world);
+        Self {
+            ledger,
+            marks,
+            kernel_threads,
+            watched: specs.flat_map(|spec| &spec.rows).enumerate().map(watch).collect(),
+        }
+    }
+
+    /// Sentences on the last step that only its history can tell.
+    pub fn remarks(&self) -> &[String] {
+        &self.marks.remarks
     }
 
     pub fn pictures<'a>(
         &self,
         specs: impl Iterator<Item = &'a PictureSpec>,
         previous: Option<&Self>,
-        position: usize,
-        world: &World,
+        cluster: Cluster,
     ) -> Vec<Picture> {
+        let Cluster { world, position, .. } = cluster;
         let mut indices = 0..;
         let picture = |spec: &PictureSpec| {
             let numbered = spec.rows.iter().zip(indices.by_ref());
@@ -91,6 +113,10 @@ impl Scene {
                 Widget::Objects => {
                     Picture::Objects { title, nodes: self.ledger.nodes(position, world.sources(0)) }
                 }
+                Widget::Rings => Picture::Rings { title, rings: rings(&self.marks, position, world) },
+                Widget::KernelThreads => Picture::KernelThreads { title, rows: self.kernel_threads.clone() },
+                Widget::Fabric => Picture::Fabric { title, network: cluster.network() },
+                Widget::Ladder => Picture::Ladder { title, ladder: cluster.ladder(LADDER_RUNGS) },
                 Widget::Listens => Picture::Listens { title, rows: self.ledger.rows(position) },
             })
         };

@@ -5,6 +5,7 @@
 mod capture;
 mod checksum;
 mod frame;
+pub(crate) mod ipoib;
 pub(crate) mod mad;
 mod network;
 mod packet;

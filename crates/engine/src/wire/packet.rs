@@ -1,6 +1,7 @@
 //! What a packet says.
 
 use super::Route;
+use super::ipoib::Arp;
 use super::mad::Mad;
 
 /// The RNR timer's codes, in units of 10 µs. Code 0 is the longest.
@@ -179,6 +180,14 @@ impl Body {
         matches!(self, Body::ReadResponse { .. } | Body::Acknowledge { .. } | Body::AtomicAcknowledge { .. })
     }
 
+    /// Whether it is the last packet of a request.
+    pub(crate) fn ends_request(&self) -> bool {
+        match self {
+            Body::Send { part, .. } | Body::Write { part, .. } => part.ends(),
+            other => !other.is_response(),
+        }
+    }
+
     pub(crate) fn immediate(&self) -> Option<u32> {
         match *self {
             Body::Send { immediate, .. }
@@ -223,9 +232,11 @@ impl Packet {
         let immediate = if self.body.immediate().is_some() { " + Imm" } else { "" };
         match self.body {
             Body::Send { part, .. } => format!("SEND {}{immediate}", part.name()),
-            Body::Datagram { .. } => {
-                Mad::of(self).map_or_else(|| format!("UD SEND{immediate}"), |mad| mad.name())
-            }
+            Body::Datagram { .. } => match (Mad::of(self), Arp::of(self)) {
+                (Some(mad), _) => mad.name(),
+                (_, Some(arp)) => if arp.is_reply { "ARP reply" } else { "ARP request" }.into(),
+                _ => format!("UD SEND{immediate}"),
+            },
             Body::Write { part, .. } => format!("WRITE {}{immediate}", part.name()),
             Body::ReadRequest(_) => "READ Request".into(),
             Body::ReadResponse { part, .. } => format!("READ Response {}", part.name()),

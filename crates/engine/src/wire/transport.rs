@@ -41,7 +41,7 @@ pub(super) fn write(writer: &mut Writer, packet: &Packet) {
     write_extensions(writer, &packet.body);
     if let Some(mad) = Mad::of(packet) {
         mad.write(writer);
-    } else if !packet.payload.is_empty() {
+    } else if !packet.payload.is_empty() && !super::ipoib::write(writer, packet) {
         let length = || plural(packet.payload.len() as u64, "byte");
         writer.layer("Payload", "The message's bytes").raw("Data", &packet.payload, length);
     }

@@ -41,6 +41,7 @@ impl World {
         match action {
             Action::Thread(thread) => self.thread_name(thread),
             Action::Worker(host) => self.on_host(host, "al-worker"),
+            Action::Fabric(Move::Transmit { .. }) if self.moves_by_message() => "network".into(),
             Action::Fabric(Move::Transmit { host, .. }) => self.on_host(host, "adapter"),
             Action::Fabric(Move::Deliver(_)) | Action::Interfere(_) => "network".into(),
             Action::Fabric(Move::Expire { .. }) | Action::Timer(_) | Action::Alarm(..) => "timer".into(),
@@ -70,11 +71,14 @@ impl World {
         }
     }
 
-    /// A main thread has its host's name. Any other is named after the function that it started in.
+    /// A main thread has its host's name, and a kernel thread its own. Any other is named after the function that it started in.
     pub fn thread_name(&self, Thread { host, id }: Thread) -> String {
         let (machine, main) = (self.machine(host), &self.host_rules(host).main_thread);
         if id == ThreadId(0) {
             return main.clone();
+        }
+        if let Some(name) = self.kernel_thread(Thread { host, id }).and_then(|own| own.name.0.as_ref()) {
+            return self.on_host(host, name);
         }
         let entry = machine.thread_entry(id);
         let earlier = (1..id.0).filter(|other| machine.thread_entry(ThreadId(*other)) == entry).count();

@@ -2,7 +2,7 @@
 
 use cvm::{Span, WaitOn};
 
-use super::{Thread, World};
+use super::{Hold, Thread, World};
 use crate::aside::Site;
 use crate::event::Sink;
 use crate::os::Awaited;
@@ -42,6 +42,7 @@ impl World {
         let is_stuck = !can_move
             && !self.awaits_user()
             && (self.earliest_timers().next().is_none()
+                || self.is_in_kernel()
                 || self.pacing.lone_retries > MOST_LONE_RETRIES
                     && self.sleepers().next().is_none()
                     && self.hosts.iter().all(|host| host.stack.alarms().next().is_none())
@@ -67,7 +68,11 @@ impl World {
                         .filter(|&host| has_exited(&self.hosts[host]))
                         .find_map(|host| self.leak(host))
                 };
-                self.violation = self.work_not_done(status).or_else(leak).map(Into::into);
+                self.violation = self
+                    .unknown_choice()
+                    .or_else(|| self.work_not_done(status))
+                    .or_else(leak)
+                    .map(Into::into);
             }
         }
     }
@@ -119,7 +124,12 @@ impl World {
             return Some("starts once the host before it has blocked".into());
         }
         if self.is_settling(thread) {
-            return Some("waits for the worker".into());
+            let awaited =
+                if self.ipoib().is_some() { "until the kernel has done its work" } else { "for the worker" };
+            return Some(format!("waits {awaited}"));
+        }
+        if let Some(clause) = self.hold_clause(thread) {
+            return Some(clause);
         }
         if host.parked.contains(&thread.id) {
             return Some("spins until something that it reads changes".into());
@@ -161,7 +171,13 @@ impl World {
 
     /// Says of each live thread where it is and what it does.
     pub fn stalemate(&self, kind: ViolationKind, headline: &str, otherwise: &str) -> Violation {
-        let live = || self.threads().filter(|thread| !self.machine(thread.host).has_ended(thread.id));
+        let is_bystander = |thread| {
+            self.is_in_kernel() && (self.is_settling(thread) || self.hold_on(thread) == Some(Hold::Idle))
+        };
+        let live = || {
+            self.threads()
+                .filter(|&thread| !self.machine(thread.host).has_ended(thread.id) && !is_bystander(thread))
+        };
         let clause = |thread| {
             let doing = self.wait_clause(thread).unwrap_or_else(|| otherwise.to_owned());
             format!("{} {doing}", self.thread_name(thread))
@@ -171,7 +187,7 @@ impl World {
         let is_joining = |thread: Thread| {
             self.machine(thread.host).waiting(thread.id).is_some_and(|w| matches!(w.on, WaitOn::Thread(_)))
         };
-        let culprit = live().min_by_key(|thread| is_joining(*thread));
+        let culprit = live().min_by_key(|thread| is_joining(*thread) || self.hold_on(*thread).is_some());
         let mut violation = self.violation_at(kind, &message, culprit.and_then(|thread| self.place(thread)));
         let others = live().filter(|thread| Some(*thread) != culprit);
         violation.notes.extend(others.filter_map(|t| Some((self.locate(self.place(t)?), clause(t)))));
@@ -264,8 +280,10 @@ impl World {
         if let Some((cep, owner)) = layer.listens.endpoints().next() {
             return Some(leak(format!("{cep} is never destroyed, though its owner, {owner}, is gone"), None));
         }
-        let block =
-            self.machine(host).memory().heap_blocks().find(|block| !stack.handles.keeps(block.address))?;
+        let is_kept = |address| {
+            stack.handles.keeps(address) || stack.ipoib.as_ref().is_some_and(|own| own.keeps(address))
+        };
+        let block = self.machine(host).memory().heap_blocks().find(|block| !is_kept(block.address))?;
         let message = format!("a block of {} is never freed", plural(block.size, "byte"));
         Some(leak(message, Some(block.site)))
     }

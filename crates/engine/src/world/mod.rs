@@ -1,7 +1,9 @@
 //! The whole simulated state as a plain value: list what may happen next, and apply one of those.
 
 mod action;
+mod choices;
 mod ending;
+mod kernel;
 mod network;
 mod polling;
 mod port;
@@ -20,13 +22,14 @@ use std::rc::Rc;
 use cvm::{Location, Machine, Sources, ThreadId};
 
 pub(crate) use action::{Action, Thread};
+pub(crate) use kernel::Hold;
 pub(crate) use rules::{Gate, HostRules, Rules, compile};
 pub(crate) use user::Intervention;
 
 use crate::aside::{Aside, Site};
 use crate::bind::{Context, Harness, Stack};
 use crate::event::{Event, Sink};
-use crate::fabric::Fabric;
+use crate::fabric::{Fabric, Move};
 use crate::os::System;
 use crate::os::tcp::Tcp;
 use crate::timers::Timers;
@@ -123,7 +126,7 @@ impl Hash for World {
 }
 
 impl World {
-    /// `fabric` has an adapter for each of `hosts`, of which there is at least one.
+    /// `fabric` has an adapter for each of `hosts`, of which there is at least one. Any further ones run no C.
     pub fn new(hosts: Vec<Host>, fabric: Fabric, rules: Rules) -> Self {
         Self {
             rules: Rc::new(rules),
@@ -218,6 +221,7 @@ impl World {
         actions.extend(
             self.earliest_timers().filter(|(left, _)| is_stuck || *left == 0).map(|(_, timer)| timer),
         );
+        self.narrow(&mut actions);
         actions
     }
 
@@ -229,6 +233,9 @@ impl World {
             Action::Worker(host) => self.free_object(host, sink),
             Action::Timer(thread) => self.fire_timer(thread, sink),
             Action::Alarm(host, alarm) => self.ring(host, alarm, sink),
+            Action::Fabric(next @ (Move::Transmit { .. } | Move::Deliver(_))) if self.moves_by_message() => {
+                self.carry_message(next, sink);
+            }
             Action::Fabric(next) => self.move_fabric(next, sink),
             Action::Interfere(interference) => self.interfere(interference, sink),
             Action::User => {}
@@ -241,8 +248,9 @@ impl World {
     /// Whether anyone but `thread` could move now.
     pub fn is_contended(&self, thread: Thread) -> bool {
         let has_other = |host| self.threads_of(host).any(|other| other != thread && self.may_step(other));
-        self.fabric.is_busy()
-            || (0..self.hosts.len()).any(|host| self.worker_has_work(host) || has_other(host))
+        !self.runs_to_rest(thread)
+            && (self.fabric.is_busy()
+                || (0..self.hosts.len()).any(|host| self.worker_has_work(host) || has_other(host)))
     }
 
     /// The hosts whose access layer has an object to free.
@@ -270,17 +278,17 @@ impl World {
             && host.held_command.is_none()
             && host.machine.can_run(thread.id)
             && !host.parked.contains(&thread.id)
+            && !self.is_settling(thread)
+            && self.hold_on(thread).is_none()
     }
 
     pub fn may_step(&self, thread: Thread) -> bool {
-        self.exit_status.is_none()
-            && self.can_run(thread)
-            && !self.is_held_back(thread)
-            && !self.is_settling(thread)
+        self.exit_status.is_none() && self.can_run(thread) && !self.is_held_back(thread)
     }
 
     fn is_settling(&self, thread: Thread) -> bool {
-        self.hosts[thread.host].stack.harness.settling == Some(thread.id) && self.worker_has_work(thread.host)
+        let stack = &self.hosts[thread.host].stack;
+        stack.harness.settling == Some(thread.id) && stack.is_unsettled(&self.fabric, thread.host)
     }
 
     fn sleepers(&self) -> impl Iterator<Item = (u64, Thread)> {
@@ -341,8 +349,9 @@ impl World {
 
     /// Something may have changed for the threads of `host`, so the parked ones look again.
     fn stir(&mut self, host: usize) {
-        self.hosts[host].unpark();
-        let Host { machine, stack, .. } = &mut self.hosts[host];
+        let Some(stirred) = self.hosts.get_mut(host) else { return };
+        stirred.unpark();
+        let Host { machine, stack, .. } = stirred;
         for (&thread, awaited) in &stack.awaited {
             if stack.has_arrived(awaited, self.fabric.adapter(host), &self.tcp) {
                 machine.wake(thread);

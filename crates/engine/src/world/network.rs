@@ -1,5 +1,7 @@
 //! The fabric's part in the world: its time, and its reach into the programs' memory.
 
+use std::rc::Rc;
+
 use cvm::{Fault, FaultKind};
 
 use super::{Host, World};
@@ -28,6 +30,10 @@ struct Memories<'a> {
 
 impl Dma for Memories<'_> {
     fn read(&mut self, host: usize, address: u64, length: u32, into: &mut Vec<u8>) {
+        if let Some(memory) = self.hosts[0].stack.ipoib.as_ref().and_then(|ipoib| ipoib.memory(host, address))
+        {
+            return memory.read(address, length, into);
+        }
         match self.hosts[host].machine.memory().read(address, length.into()) {
             Ok(bytes) if into.is_empty() => *into = bytes,
             Ok(bytes) => into.extend(bytes),
@@ -39,6 +45,11 @@ impl Dma for Memories<'_> {
     }
 
     fn write(&mut self, host: usize, address: u64, bytes: &[u8]) {
+        if let Some(ipoib) =
+            self.hosts[0].stack.ipoib.as_mut().filter(|ipoib| ipoib.memory(host, address).is_some())
+        {
+            return Rc::make_mut(ipoib).write(host, address, bytes);
+        }
         if let Err(fault) = self.hosts[host].machine.memory_mut().write(address, bytes) {
             self.stray.get_or_insert(Stray { host, address, fault });
         }
@@ -58,8 +69,10 @@ impl World {
         if let Some(stray) = memories.stray {
             self.blame(stray, &happened, sink);
         }
+        self.follow_traffic(&happened, sink);
         self.pass_on(happened, sink);
         (0..self.hosts.len()).for_each(|host| self.serve(host, sink));
+        self.serve_peers(sink);
     }
 
     pub(super) fn interfere(&mut self, interference: Interference, sink: &mut dyn Sink) {

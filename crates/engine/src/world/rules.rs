@@ -16,11 +16,13 @@ pub(crate) struct Rules {
     /// The most statements that one thread of a lesson may run.
     pub step_bound: u64,
     pub gate: Option<Gate>,
+    /// The actors whose order is a choice. Empty for all.
+    pub choices: Vec<String>,
 }
 
 impl Rules {
     /// For programs that run by themselves.
-    pub const FREE: Rules = Rules { is_lesson: false, step_bound: u64::MAX, gate: None };
+    pub const FREE: Rules = Rules { is_lesson: false, step_bound: u64::MAX, gate: None, choices: Vec::new() };
 }
 
 /// How one host's program is stepped.

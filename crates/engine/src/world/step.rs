@@ -50,6 +50,7 @@ impl World {
                     statements,
                     pause_in: &rules.stepped,
                     split: if splits(self) { Split::Always } else { Split::AfterSync },
+                    own_block: self.ipoib().and_then(|ipoib| ipoib.own_block(thread.id)),
                 }
             };
             let stretch = self.execute(thread, pace, false, sink);

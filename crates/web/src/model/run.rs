@@ -96,6 +96,9 @@ impl<S: Subject + ?Sized> Bench<S> {
                 self.failure = Some(failure);
             }
         }
+        if !self.subject.panels().contains(&self.panel) {
+            self.panel = self.subject.panels()[0];
+        }
         self.dirty = false;
         self.playing = None;
         self.inspected = None;

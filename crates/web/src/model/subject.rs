@@ -32,6 +32,11 @@ pub(crate) trait Subject: 'static {
 
     fn offers(&self, command: Command) -> bool;
 
+    /// Whether the learner may drop packets and cut links.
+    fn offers_interference(&self) -> bool {
+        true
+    }
+
     /// The command that is drawn as the obvious thing to do.
     fn suggestion(&self, status: &Status) -> Option<Command>;
 

@@ -142,7 +142,14 @@ impl Subject for Course {
     }
 
     fn panels(&self) -> &'static [Panel] {
-        &[Panel::Picture, Panel::Variables, Panel::Output]
+        match self.scenario().has_peers() {
+            true => &[Panel::Picture, Panel::Packets, Panel::Variables, Panel::Output],
+            false => &[Panel::Picture, Panel::Variables, Panel::Output],
+        }
+    }
+
+    fn offers_interference(&self) -> bool {
+        false
     }
 
     fn offers(&self, command: Command) -> bool {

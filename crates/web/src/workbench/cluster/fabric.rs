@@ -52,7 +52,9 @@ pub(super) fn draw(network: &Network, focus: Option<PacketId>, controls: Control
             <div class="fabric" role="group" aria-label="Network" style={format!("height:{height}px")}>
                 <svg aria-hidden="true">for link in &network.links { {wire(link, &points)} }</svg>
                 for (index, entry) in network.nodes.iter().enumerate() { {node(index, entry, points[index])} }
-                for link in &network.links { {cutter(link, network, &points, controls)} }
+                if controls.offers_interference {
+                    for link in &network.links { {cutter(link, network, &points, controls)} }
+                }
                 <div>{for placed.iter().map(drawn)}</div>
             </div>
             {remainder(network.in_flight.len() + network.just_ended.iter().len(), placed.len())}

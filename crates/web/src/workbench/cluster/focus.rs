@@ -44,9 +44,11 @@ pub(super) fn bar(view: View, offers_inspector: bool) -> Html {
         <div class="focus-bar" role="group" aria-label="Selection">
             <div class="focus-text">{text}</div>
             <div class="focus-buttons">
-                {button("Drop", interfere(Interference::Drop))}
-                {button("Delay", interfere(Interference::Delay))}
-                {button("Duplicate", interfere(Interference::Duplicate))}
+                if controls.offers_interference {
+                    {button("Drop", interfere(Interference::Drop))}
+                    {button("Delay", interfere(Interference::Delay))}
+                    {button("Duplicate", interfere(Interference::Duplicate))}
+                }
                 if offers_inspector { {button("Inspect", packet.map(|packet| Action::OpenPacket(packet.id)))} }
             </div>
         </div>

@@ -10,7 +10,7 @@ mod regions;
 mod states;
 
 use engine::Tone;
-use engine::view::{Fate, PacketKind, PacketSummary};
+use engine::view::{Fate, Ladder, Network, PacketKind, PacketSummary};
 use yew::prelude::*;
 
 use super::parts::View;
@@ -28,7 +28,8 @@ const LATEST_BYTES: usize = 400;
 struct Controls<'a> {
     selection: Option<&'a Selection>,
     send: &'a Callback<Action>,
-    /// Whether the run can be interfered with.
+    /// Whether there are buttons to interfere with the run, and whether they work now.
+    offers_interference: bool,
     is_running: bool,
 }
 
@@ -37,6 +38,7 @@ impl<'a> Controls<'a> {
         Controls {
             selection: view.bench.selection.as_ref(),
             send: view.send,
+            offers_interference: view.bench.subject.offers_interference(),
             is_running: view.bench.is_running(),
         }
     }
@@ -89,6 +91,19 @@ fn fate_label(fate: &Fate) -> &'static str {
         Fate::Delayed(_) => "delayed",
         Fate::Taken => "arrived",
         Fate::Declined { label, .. } | Fate::Lost { label, .. } => label,
+    }
+}
+
+/// For a lesson's picture.
+pub(super) fn fabric_alone(view: View, network: &Network) -> Html {
+    html! { <div class="cluster">{fabric::draw(network, None, Controls::of(view))}</div> }
+}
+
+/// For a lesson's picture.
+pub(super) fn ladder_alone(view: View, ladder: &Ladder) -> Html {
+    match ladder.rungs.is_empty() {
+        true => html! { <p class="muted">{"Nothing has been posted or sent yet."}</p> },
+        false => html! { <div class="cluster">{ladder::draw(ladder, None, Controls::of(view))}</div> },
     }
 }
 

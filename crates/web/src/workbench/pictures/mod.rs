@@ -4,13 +4,14 @@ mod listens;
 mod objects;
 mod range_map;
 mod readings;
+mod rings;
 
 use engine::Setup;
 use engine::view::Picture;
 use yew::prelude::*;
 
-use super::Shared;
 use super::parts::View;
+use super::{Shared, cluster};
 use crate::markdown::sentence;
 use crate::model::course::Course;
 use range_map::RangeMap;
@@ -26,6 +27,10 @@ fn one(view: View<Course>, picture: &Picture) -> Html {
         Picture::Bits { title, rows } => (title, readings::bits(rows)),
         Picture::Objects { title, nodes } => (title, objects::tree(nodes)),
         Picture::Listens { title, rows } => (title, listens::table(rows)),
+        Picture::Rings { title, rings } => (title, rings::draw(view.general(), rings)),
+        Picture::KernelThreads { title, rows } => (title, rings::kernel_threads(view.general(), rows)),
+        Picture::Fabric { title, network } => (title, cluster::fabric_alone(view.general(), network)),
+        Picture::Ladder { title, ladder } => (title, cluster::ladder_alone(view.general(), ladder)),
         Picture::RangeMap { title, input } => (title, range_map(view, input)),
     };
     html! { <div class="picture"><h2 class="eyebrow">{sentence(title)}</h2>{drawing}</div> }
