@@ -70,6 +70,12 @@ fn a_surprise_is_carried_out_and_warned_of_with_its_line() {
         ),
         ("a=1,\n ipoib : ALL ;", "0:ffff", "2: `a=1,` has no `:` on its line"),
         ("a=1 : ALL ;\nb=0x1g : ALL ;", "0:ffff", "3: `0x1g` is not a P_Key"),
+        (
+            "a=1 :\n HOST02=full,\n;",
+            "0:ffff",
+            "4: a `;` at the start of a line makes OpenSM read past that line's end, where",
+        ),
+        ("a=1 : HOST02\n                              ;", "0:ffff 1:0001", "3: a `;` at the start of a line"),
         ("a=1 : all ;", "0:ffff", "2: `all` is not a port GUID"),
     ] {
         let (found, warnings) = outcome(&format!("{DEFAULT}{rules}\n"), false);

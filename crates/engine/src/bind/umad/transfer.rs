@@ -73,14 +73,12 @@ fn try_to_send(call: &mut Call, context: &mut Context) -> Result<Result<(), Fail
     };
     let mut mad = Mad(Box::new([0; MAD_BYTES]));
     mad.0[..length as usize].copy_from_slice(&call.memory().read(buffer + DATA, length as u64)?);
-    let (to, name) = (destination(call, buffer, &mad)?, mad.clone());
+    let to = destination(call, buffer, &mad)?;
     let timeout = u64::try_from(milliseconds).ok().map(|milliseconds| milliseconds * MILLISECOND);
     let outgoing = Outgoing { mad, to, timeout, retries, origin: context.origin(call) };
     match Rc::make_mut(&mut context.stack.agents).send(context.fabric, context.host, (port, agent), outgoing)
     {
-        Ok(tid) => {
-            context.did(|| ("send MAD", format!("hands the kernel {} with TID {tid:#x}", name.name())))
-        }
+        Ok(tid) => context.did(|| ("send MAD", format!("hands the kernel a MAD with TID {tid:#x}"))),
         Err(refusal) => return Failure::of(refusal).map(Err),
     }
     Ok(Ok(()))

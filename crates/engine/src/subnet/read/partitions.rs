@@ -50,6 +50,8 @@ struct Reader<'a> {
     last_made_up_key: u16,
     mentions: Vec<Mention>,
     groups: usize,
+    /// OpenSM's buffer for a line, in which the ends of earlier and longer lines remain.
+    buffer: Vec<u8>,
 }
 
 impl Partitions {
@@ -71,6 +73,7 @@ impl Partitions {
             last_made_up_key: 0,
             mentions: Vec::new(),
             groups: 0,
+            buffer: vec![0; LONGEST_LINE + 3],
         };
         let open = |line, why: String| {
             let mut remarks = Remarks::new(file);
@@ -78,8 +81,7 @@ impl Partitions {
             Ok((Partitions::default(), remarks.finish()))
         };
         for (line, text) in lines(text) {
-            let outcome = (text.len() <= LONGEST_LINE)
-                .then(|| reader.line(line, text.split('#').next().unwrap_or_default()));
+            let outcome = (text.len() <= LONGEST_LINE).then(|| reader.line(line, text));
             reader.check_size(text).map_err(|why| reader.remarks.error(line, why))?;
             if let Some(Err(why)) = outcome {
                 return open(line, why);
@@ -111,7 +113,18 @@ impl<'a> Reader<'a> {
         }
     }
 
-    fn line(&mut self, line: u32, text: &'a str) -> Result<(), String> {
+    fn line(&mut self, line: u32, whole: &'a str) -> Result<(), String> {
+        let text = whole.split('#').next().unwrap_or_default();
+        self.buffer[..whole.len() + 2].copy_from_slice(&[whole.as_bytes(), b"\n\0"].concat());
+        // OpenSM cuts a line up in place.
+        self.buffer[..=text.len()]
+            .iter_mut()
+            .filter(|byte| b",=:;#".contains(byte))
+            .for_each(|byte| *byte = 0);
+        if let (Some(rule), Some(rest)) = (self.rule, text.trim_start().strip_prefix(';')) {
+            let end = if text == whole { text.len() + 2 } else { text.len() + 1 };
+            return self.lone_semicolon(line, rule, rest, end);
+        }
         for piece in text.split_inclusive(';').map(str::trim).filter(|piece| !piece.is_empty()) {
             let body = piece.trim_end_matches(';');
             let (rule, ports) = match self.rule {
@@ -125,6 +138,20 @@ impl<'a> Reader<'a> {
             let rule = self.ports(line, rule, ports)?;
             self.rule = Some(rule).filter(|_| body == piece);
         }
+        Ok(())
+    }
+
+    /// After a `;` that starts a line, OpenSM takes the `rest` for ports, and then reads on from `end`, which is
+    /// past the end of the text. Whether that does harm depends on what happens to lie there.
+    fn lone_semicolon(&mut self, line: u32, rule: Rule, rest: &str, end: usize) -> Result<(), String> {
+        const WHY: &str = "a `;` at the start of a line makes OpenSM read past that line's end";
+        const CURE: &str = "put it straight after the last member";
+        let beyond = self.buffer[end..].split(|byte| *byte == 0).next().unwrap_or_default();
+        if !beyond.trim_ascii().is_empty() || self.ports(line, rule, rest).is_err() {
+            return Err(format!("{WHY}, where it finds no rule ({CURE})"));
+        }
+        self.remarks.warn(line, || format!("{WHY}, which is harmless here only by luck; {CURE}"));
+        self.rule = None;
         Ok(())
     }
 

@@ -71,13 +71,12 @@ fn tables_and_paths_are_those_of_opensm() {
             assert_eq!(was_ignored, part.contains("PARSE ERROR"), "{name}");
             let (tables, paths) =
                 part.split_once("# P_Key tables").unwrap().1.split_once("# P_Key in the path").unwrap();
-            tables.lines().skip(1).inspect(|_| rows += 1).for_each(|row| check_table(&subnet, row));
+            tables.lines().skip(1).for_each(|row| check_table(&subnet, row));
+            rows += tables.lines().count() - 1;
             let paths: Vec<Vec<&str>> =
                 paths.trim_end().lines().skip(1).map(|row| row.split_whitespace().collect()).collect();
-            paths[1..]
-                .iter()
-                .inspect(|_| rows += 1)
-                .for_each(|row| check_paths(&subnet, &manager, &paths[0], row));
+            rows += paths.len() - 1;
+            paths[1..].iter().for_each(|row| check_paths(&subnet, &manager, &paths[0], row));
         }
     }
     assert_eq!(rows, 6 * 2 * (11 + 20));
