@@ -115,3 +115,42 @@ fn a_folder_is_a_lesson_and_test_reports_what_is_wrong_with_it() {
     assert!(outcome.stdout.contains("FAIL counter: original in two: expected Violation, got Verified"));
     assert!(outcome.stdout.contains("FAIL counter: goal lost of act lose: no schedule reaches it"));
 }
+
+#[test]
+fn the_lesson_on_threads_and_mads_passes_and_judges_code_that_it_has_not_seen() {
+    let folder = concat!(env!("CARGO_MANIFEST_DIR"), "/../../static/lessons/mad-rpc-threads");
+    let outcome = crate::rdmalab_in(&[], ["test", folder].into_iter());
+    assert!(outcome.status == 0 && outcome.stdout.ends_with("58 passed, 0 failed\n"), "{}", outcome.stdout);
+    // A descriptor for each question, all under one `poll`.
+    let fix = r#"#include <poll.h>
+        #include "smp.h"
+        void discover(struct port *port, int count) {
+            struct pollfd ready[MOST_QUESTIONS];
+            struct packet packet;
+            int open = 0, length;
+            for (int question = 0; question < count; question++) {
+                struct port own;
+                port_open(&own);
+                build_request(&packet, question);
+                bool is_sent = mad_send_via(&own, &packet) == 0;
+                ready[question] = (struct pollfd){is_sent ? own.fd : -1, POLLIN};
+                is_sent ? (void)open++ : report(question, NULL);
+            }
+            while (open && poll(ready, count, -1))
+                for (int question = 0; question < count; question++)
+                    if (ready[question].revents) {
+                        length = MAD_SIZE, open--;
+                        umad_recv(ready[question].fd, &packet, &length, 0);
+                        report(question, umad_status(&packet) ? NULL : &packet);
+                    }
+        }"#;
+    for (code, status) in
+        [(fix, 0), ("#include \"smp.h\"\nvoid discover(struct port *port, int count) {}", 1)]
+    {
+        let outcome = crate::rdmalab_in(
+            &[("mine.c", code.as_bytes())],
+            ["check", folder, "--with", "mine.c"].into_iter(),
+        );
+        assert_eq!(outcome.status, status, "{}{}", outcome.stdout, outcome.stderr);
+    }
+}

@@ -1,0 +1,17 @@
+/* One question, so only one thread has work. */
+#include "judge.h"
+
+const struct question questions[MOST_QUESTIONS] = {{NODE_INFO, SWITCH}};
+
+int main(void)
+{
+    struct port port;
+
+    prepare_requests();
+    port_open(&port);
+    lab_begin();
+    discover(&port, 1);
+    require_reported(1);
+    lab_done();
+    return 0;
+}

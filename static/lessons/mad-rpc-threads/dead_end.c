@@ -1,0 +1,17 @@
+/* Nobody answers the first question. The second must not wait for it. */
+#include "judge.h"
+
+const struct question questions[MOST_QUESTIONS] = {{NODE_INFO, UNPLUGGED}, {NODE_DESCRIPTION, SWITCH}};
+
+int main(void)
+{
+    struct port port;
+
+    prepare_requests();
+    port_open(&port);
+    lab_begin();
+    discover(&port, 2);
+    require_reported(2);
+    lab_done();
+    return 0;
+}

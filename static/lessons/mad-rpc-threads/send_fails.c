@@ -1,0 +1,19 @@
+/* The kernel refuses to send the first question. */
+#include "judge.h"
+
+const struct question questions[MOST_QUESTIONS] = {
+    {NODE_INFO, INVALID}, {NODE_DESCRIPTION, SWITCH}, {SWITCH_INFO, SWITCH},
+};
+
+int main(void)
+{
+    struct port port;
+
+    prepare_requests();
+    port_open(&port);
+    lab_begin();
+    discover(&port, 3);
+    require_reported(3);
+    lab_done();
+    return 0;
+}
