@@ -2,6 +2,7 @@
 
 mod action;
 mod ending;
+mod helpers;
 mod network;
 mod polling;
 mod port;

@@ -41,6 +41,7 @@ impl World {
         let splits = |world: &World| world.rules.is_lesson && world.is_contended(thread);
         let mut effect = Effect { shared: in_one_step, ..Effect::default() };
         let mut reached_outside = false;
+        let with_helpers = self.files_with_helpers(thread.host);
         loop {
             let statements = allowed - effect.statements;
             let pace = if in_one_step {
@@ -48,7 +49,7 @@ impl World {
             } else {
                 Pace {
                     statements,
-                    pause_in: &rules.stepped,
+                    pause_in: with_helpers.as_ref().unwrap_or(&rules.stepped),
                     split: if splits(self) { Split::Always } else { Split::AfterSync },
                 }
             };
@@ -60,6 +61,9 @@ impl World {
             reached_outside |= stretch.reached_outside;
             let goes_on = match stretch.stop {
                 Stop::Shared => stretch.weight < Weight::Milestone && !(effect.shared && splits(self)),
+                Stop::Statement if with_helpers.is_some() && effect.statements < allowed => {
+                    self.passes_statement(thread, reached_outside || effect.polled_in_vain)
+                }
                 Stop::Yielded => in_one_step,
                 Stop::OutOfFuel if self.rules.is_lesson => {
                     self.fail(self.hang(thread));

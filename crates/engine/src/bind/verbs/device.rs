@@ -52,6 +52,7 @@ pub(super) fn free_list(verb: &mut Verb) -> Answer {
     }
     verb.context.handles_mut().remove(list);
     verb.call.free(list)?;
+    verb.did("free list", || "frees the list of devices".into());
     Ok(0)
 }
 
