@@ -302,4 +302,9 @@ impl Memory {
     pub fn version(&self) -> u64 {
         self.version
     }
+
+    /// The bytes that the process really uses, and so the most that a clone can come to copy.
+    pub fn touched_bytes(&self) -> u64 {
+        self.touched
+    }
 }
