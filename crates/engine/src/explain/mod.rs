@@ -59,6 +59,7 @@ pub(crate) fn step(actor: String, origin: Option<Site>, events: &[Event], world:
     clauses.extend(open_call(events, world));
     let rank = clauses.iter().map(|clause| clause.rank).max();
     clauses.retain(|clause| Some(clause.rank) == rank);
+    clauses.dedup_by(|later, earlier| later.text == earlier.text);
     let mut notes: Vec<String> = events.iter().filter_map(note).take(MOST_DETAILS).collect();
 
     let code = origin.map(|site| world.sources(site.host).snippet(site.span));

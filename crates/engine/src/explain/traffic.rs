@@ -6,7 +6,7 @@ use crate::event::{Event, Posted};
 use crate::fabric::{DELAY_NANOSECONDS, Flight, Traffic};
 use crate::transport::{Activity, Problem};
 use crate::verbs::{QpId, WcStatus};
-use crate::wire::Service;
+use crate::wire::{Body, Service};
 use crate::words::{duration, listed, plural};
 use crate::world::World;
 
@@ -49,7 +49,17 @@ pub(crate) fn failure(traffic: &Traffic) -> Option<(Site, String)> {
         Traffic::Arrived { flight, problem: Some(problem), .. } | Traffic::Lost { flight, problem } => {
             let is_first_loss =
                 !matches!(**problem, Problem::BrokenMessage(_) | Problem::ReceiveTooSmall { .. });
-            let is_unreported = flight.parcel.packet.service != Service::Rc && is_first_loss;
+            let packet = &flight.parcel.packet;
+            // The only keys that a SEND meets are its receive's, which fails with a completion.
+            let fails_receive = matches!(packet.body, Body::Send { .. } | Body::Datagram { .. })
+                && matches!(
+                    **problem,
+                    Problem::UnknownKey { .. }
+                        | Problem::OtherDomain { .. }
+                        | Problem::RegionForbids { .. }
+                        | Problem::OutOfBounds { .. }
+                );
+            let is_unreported = packet.service != Service::Rc && is_first_loss && !fails_receive;
             is_unreported.then(|| {
                 (flight.parcel.tag.0.origin.0, format!("this message is dropped in silence: {problem}"))
             })?
@@ -62,9 +72,14 @@ pub(crate) fn failure(traffic: &Traffic) -> Option<(Site, String)> {
 /// "`SEND Only` (PSN 100, 16 bytes)"
 fn packet_text(flight: &Flight) -> String {
     let packet = &flight.parcel.packet;
-    match packet.payload.len() {
-        0 => format!("{} (PSN {})", packet.name(), packet.psn),
-        length => format!("{} (PSN {}, {})", packet.name(), packet.psn, plural(length as u64, "byte")),
+    let size = match packet.payload.len() {
+        0 => String::new(),
+        length => format!(", {}", plural(length as u64, "byte")),
+    };
+    // A NAK's name already ends in brackets.
+    match packet.name().strip_suffix(')') {
+        Some(name) => format!("{name}, PSN {})", packet.psn),
+        None => format!("{} (PSN {}{size})", packet.name(), packet.psn),
     }
 }
 
@@ -130,7 +145,10 @@ fn traffic_clause(traffic: &[&Traffic], world: &World) -> Option<Clause> {
             let target = qp_on(*to, QpId(flight.parcel.packet.destination_qp));
             let outcome = match problem {
                 None => then(", which "),
-                Some(problem) => format!(", but {problem}{}", then(", so it ")),
+                Some(problem) => {
+                    let deeds = std::iter::once("declines it".to_owned()).chain(deeds(&traffic[1..]));
+                    format!(", which {}: {problem}", listed(deeds, "and"))
+                }
             };
             let label = format!("{} {}", if problem.is_some() { "✕" } else { "↓" }, packet_label(flight));
             (label, format!("delivers {} to {target}{outcome}", packet_text(flight)))

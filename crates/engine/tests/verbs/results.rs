@@ -1,6 +1,6 @@
 //! What the verbs hand back that the recordings leave out, since it depends on the device.
 
-use super::{BODY_LINE, DeviceKind, Ending, LinkLayer, output_on, program, run_on};
+use super::{BODY_LINE, DeviceKind, Ending, LinkLayer, conversation, output_on, program, run_on};
 
 #[test]
 fn the_device_and_its_port_describe_themselves() {
@@ -76,4 +76,16 @@ fn a_refusal_is_explained_beside_the_errno() {
     assert!(
         remark.message.contains("cap.max_inline_data is 1075060724, but the most that mthca0 takes is 940")
     );
+}
+
+#[test]
+fn an_unreliable_message_is_said_to_vanish_only_when_no_completion_tells_of_it() {
+    let remarks = |receive: &str| {
+        let source = conversation("UC", "", &format!("{receive} post(&a, &wr); usleep(1000);"));
+        let (_, transcript) = run_on(DeviceKind::Mlx5, LinkLayer::InfiniBand, &source);
+        transcript.remarks.iter().map(|remark| remark.message.clone()).collect::<Vec<_>>().join("\n")
+    };
+    assert!(remarks("").contains("dropped in silence"));
+    let bad_key = remarks("b.mr->lkey++; recv_at(&b, 2, 0, 64);");
+    assert!(bad_key.contains("IBV_WC_LOC_PROT_ERR") && !bad_key.contains("in silence"), "{bad_key}");
 }
