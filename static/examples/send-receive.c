@@ -1,4 +1,4 @@
-/* A SEND lands in a buffer that the receiver posted beforehand. */
+/* A SEND lands in a buffer that the receiver has posted. */
 #include "setup.h"
 
 static void server(struct end *e)

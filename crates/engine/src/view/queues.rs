@@ -7,6 +7,7 @@ use cvm::Location;
 use super::Cluster;
 use super::journal::Happening;
 use crate::explain::request_name;
+use crate::fabric::Traffic;
 use crate::lesson::Tone;
 use crate::transport::{Activity, Stall, Wqe};
 use crate::verbs::{
@@ -19,8 +20,11 @@ use crate::words::{duration, plural, sentence};
 /// The most objects of one kind on a host, and the most entries of one queue, that are listed.
 const MOST_OBJECTS: usize = 16;
 const MOST_ENTRIES: usize = 12;
+/// How far back the journal is read to see which QPs are in use.
+const RECENT_ENTRIES: usize = 200;
 
-/// One host's queues. Of each kind, the newest are listed.
+/// One host's queues. The [`Queues::LEADING`] QPs that were used last come first, as do their CQs, and then
+/// the newest of each kind.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Queues {
@@ -34,6 +38,11 @@ pub struct Queues {
     pub unlisted: usize,
     /// The asynchronous events that nobody has taken, the first few.
     pub events: Vec<String>,
+}
+
+impl Queues {
+    /// Enough for both ends of a conversation within one host.
+    pub const LEADING: usize = 2;
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -111,6 +120,13 @@ fn newest<T>(items: impl Iterator<Item = T>, count: usize) -> impl Iterator<Item
     items.skip(count.saturating_sub(MOST_OBJECTS))
 }
 
+/// Those of `all` that are in `leading`, and then the newest of the rest.
+fn listed<I: PartialEq, T>(all: impl Iterator<Item = (I, T)>, leading: &[I]) -> impl Iterator<Item = (I, T)> {
+    let (first, rest): (Vec<_>, Vec<_>) = all.partition(|(id, _)| leading.contains(id));
+    let count = first.len() + rest.len();
+    first.into_iter().chain(newest(rest.into_iter(), count))
+}
+
 impl Cluster<'_> {
     /// One for each host.
     pub fn queues(&self) -> Vec<Queues> {
@@ -135,6 +151,9 @@ impl Cluster<'_> {
                 )
             },
         );
+        let leading = self.busiest(host);
+        let inits = leading.iter().filter_map(|&id| adapter.qps.get(id).ok()).map(|qp| qp.init);
+        let their_cqs: Vec<CqId> = inits.flat_map(|init| [init.send_cq, init.recv_cq]).collect();
         let counts = [adapter.qps.len(), adapter.srqs.len(), adapter.cqs.len()];
         Queues {
             host: self.host_name(host),
@@ -142,16 +161,36 @@ impl Cluster<'_> {
                 .world
                 .threads()
                 .all(|thread| thread.host != host || self.world.has_ended(thread)),
-            qps: newest(adapter.qps.iter(), adapter.qps.len())
-                .map(|(id, qp)| self.qp(host, id, qp))
-                .collect(),
+            qps: listed(adapter.qps.iter(), &leading).map(|(id, qp)| self.qp(host, id, qp)).collect(),
             srqs: srqs.collect(),
-            cqs: newest(adapter.cqs.iter(), adapter.cqs.len())
-                .map(|(id, cq)| self.cq(host, id, cq))
-                .collect(),
+            cqs: listed(adapter.cqs.iter(), &their_cqs).map(|(id, cq)| self.cq(host, id, cq)).collect(),
             unlisted: counts.iter().map(|count| count.saturating_sub(MOST_OBJECTS)).sum(),
             events: events.collect(),
         }
+    }
+
+    /// The QPs that were used last, made up with the newest.
+    fn busiest(&self, host: usize) -> Vec<QpId> {
+        let qps = &self.world.fabric().adapter(host).qps;
+        let recent = self.journal.up_to(self.position).iter().rev().take(RECENT_ENTRIES);
+        let used = recent.filter_map(|entry| match &entry.happening {
+            Happening::Posted(posted) if posted.origin.0?.host == host => posted.queue.id(),
+            Happening::Traffic(Traffic::Sent { flight, .. }) if flight.from == host => {
+                Some(flight.parcel.sender.0)
+            }
+            Happening::Traffic(Traffic::Arrived { flight, to, .. }) if *to == host => {
+                Some(QpId(flight.parcel.packet.destination_qp))
+            }
+            _ => None,
+        });
+        let newest = qps.iter().skip(qps.len().saturating_sub(Queues::LEADING)).map(|(id, _)| id);
+        let mut busiest = Vec::new();
+        for id in used.filter(|&id| qps.get(id).is_ok()).chain(newest) {
+            if busiest.len() < Queues::LEADING && !busiest.contains(&id) {
+                busiest.push(id);
+            }
+        }
+        busiest
     }
 
     /// How many requests of one kind the last step posted to `queue`.

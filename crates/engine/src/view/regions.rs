@@ -167,7 +167,7 @@ impl Cluster<'_> {
             .chain(stretches.iter().map(|stretch| stretch.bytes.clone()))
             .chain(recent);
         let mut rows = BTreeSet::new();
-        for bytes in wanted.chain([0..region.length]) {
+        for bytes in wanted.chain(std::iter::once(0..region.length)) {
             let of_stretch = (bytes.start / ROW_BYTES..bytes.end.div_ceil(ROW_BYTES)).take(ROWS_PER_STRETCH);
             rows.extend(of_stretch.take(MOST_ROWS - rows.len()));
         }

@@ -13,6 +13,8 @@ use super::{Bench, Panel, Reveal, Subject};
 /// These keep Pause responsive however long the run, and however slow its steps.
 const MAX_STEPS_PER_TICK: usize = 10_000;
 const TICK_MILLISECONDS: f64 = 30.0;
+/// How many steps are searched for the last line that ran.
+const LOOK_BACK: usize = 100;
 
 impl<S: Subject + ?Sized> Bench<S> {
     pub fn position(&self) -> usize {
@@ -168,7 +170,12 @@ impl<S: Subject + ?Sized> Bench<S> {
         };
         let tabs = self.subject.tabs();
         let mut places = fault.into_iter().chain(session.last_location());
-        if let Some(location) = places.find(|location| tabs.contains(&location.file)) {
+        // A packet has no line, so show the last that ran, unless a selected packet's own is showing.
+        let mut behind = session.steps()[..session.position()].iter().rev().peekable();
+        let is_packet = behind.peek().is_some_and(|step| step.kind == StepKind::Packet);
+        let before_packet = || behind.take(LOOK_BACK).find_map(|step| step.location.clone());
+        let before_packet = (is_packet && self.selection.is_none()).then(before_packet).flatten();
+        if let Some(location) = places.find(|location| tabs.contains(&location.file)).or(before_packet) {
             self.show(location, false);
         }
     }

@@ -97,8 +97,13 @@ fn marks(bench: &Bench, file: &str) -> Vec<Mark> {
         return marks;
     }
     for actor in &bench.scene.actors {
+        // A thread that is in a helper stands on the line that called it.
+        let shown = actor.frames.iter().position(|frame| frame.stepped).unwrap_or(0);
         for (depth, frame) in actor.frames.iter().enumerate() {
-            add(&frame.location, MarkKind::Thread { lane: bench.lane(&actor.name), is_caller: depth > 0 });
+            add(
+                &frame.location,
+                MarkKind::Thread { lane: bench.lane(&actor.name), is_caller: depth > 0 && depth != shown },
+            );
         }
     }
     if let Some(step) = bench.last_step() {

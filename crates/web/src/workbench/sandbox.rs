@@ -63,7 +63,7 @@ fn settings(view: View<Sandbox>) -> Html {
                 {choice(general, "Hosts", &HOSTS, hosts.len(), |count| Action::Sandbox(Setting::Hosts(count)))}
                 for (index, host) in hosts.iter().enumerate() {
                     <label class="arguments">
-                        <span>{format!("Arguments of {}", host.name)}</span>
+                        <span>{"Arguments"}if hosts.len() > 1 { {" of "}{&host.name} }</span>
                         <input type="text" value={host.arguments.clone()} maxlength="2000" spellcheck="false"
                             autocomplete="off" autocapitalize="off" oninput={oninput(index)} />
                     </label>

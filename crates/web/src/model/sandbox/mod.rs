@@ -65,6 +65,24 @@ impl Sandbox {
         self.work.programs.chosen(&self.versions())
     }
 
+    /// An example's note says nothing about a program that has been pasted over it.
+    fn note(&self, chosen: &Version) -> &str {
+        let Some(example) = self.examples.find(&chosen.variant) else { return "" };
+        let uses_header = |project: &Project| {
+            project
+                .files
+                .values()
+                .any(|text| self.examples.headers.keys().any(|header| text.contains(header)))
+        };
+        match self.project() {
+            own if uses_header(own) || !uses_header(&example.project) => &example.note,
+            own if own.hosts.len() > 1 => {
+                "This runs once on each host. For a single process, set Hosts to One."
+            }
+            _ => "On one host, packets between its QPs go to the switch and back.",
+        }
+    }
+
     /// `change` also sees the example that the project began as.
     fn change_project(&mut self, change: impl FnOnce(&mut Project, Option<&Project>)) {
         let (chosen, mut project) = (self.chosen(), self.project().clone());
@@ -99,7 +117,7 @@ impl Subject for Sandbox {
         };
         VersionMenu {
             versions: self.versions().into_iter().map(titled).collect(),
-            note: example(&chosen).map(|example| example.note.clone()).unwrap_or_default(),
+            note: self.note(&chosen).to_owned(),
             chosen,
             can_undo_revert: self.work.programs.can_undo_revert(),
         }

@@ -131,8 +131,8 @@ fn a_dropped_packet_is_sent_again_with_all_that_followed_it() {
 
 #[test]
 fn an_atomic_counts_once_whatever_befalls_its_packets() {
-    let cases: [(_, fn(u64) -> Interference); 3] = [
-        ("Fetch & Add", Interference::Duplicate),
+    let cases = [
+        ("Fetch & Add", Interference::Duplicate as fn(_) -> _),
         ("Fetch & Add", Interference::Delay),
         ("Atomic ACK", Interference::Drop),
     ];
@@ -162,6 +162,22 @@ fn step_and_back_go_by_the_chosen_stride() {
             bench.apply(Action::Command(Command::Back));
         }
     }
+}
+
+#[test]
+fn a_step_through_a_helper_holds_one_verb_or_one_poll() {
+    let mut bench = open("send-receive");
+    finish(&mut bench);
+    let steps = bench.live().unwrap().steps();
+    let told = |word: &'static str| {
+        let own = steps.iter().filter(move |step| step.actor == "server" && step.sentence.contains(word));
+        own.map(|step| step.sentence.as_str()).collect::<Vec<_>>()
+    };
+    let moves =
+        ["RESET to INIT", "INIT to RTR", "RTR to RTS"].map(|way| format!("moves QP 0x48 from {way}."));
+    assert_eq!(told("moves"), moves);
+    assert_eq!(told("gets nothing"), ["polls CQ 1 and gets nothing."]);
+    assert!(steps.iter().filter_map(|step| step.location.as_ref()).all(|location| location.file == MAIN));
 }
 
 #[test]
@@ -221,6 +237,23 @@ fn choosing_an_example_never_loses_a_draft() {
     assert_eq!(finish(&mut bench), ["client: found mlx5_0", "server: found mlx5_0"]);
     choose(&mut bench, "blank", 1);
     assert_eq!(finish(&mut bench), ["one mlx5_0"]);
+}
+
+#[test]
+fn a_program_pasted_over_an_example_is_told_how_many_hosts_run_it() {
+    let mut bench = edited("atomics", "added", "put");
+    assert!(bench.subject.version_menu().note.contains("Fetch & Add"));
+    bench.apply(Action::Edit("int main(void) {}".into()));
+    assert!(bench.subject.version_menu().note.contains("set Hosts to One"));
+}
+
+#[test]
+fn a_step_by_packet_shows_the_last_line_that_ran() {
+    let mut bench = open("send-receive");
+    bench.apply(Action::StepBy(StepKind::Packet));
+    play(&mut bench, Command::Step);
+    let line = bench.reveal.as_ref().unwrap().location.line as usize;
+    assert_eq!(bench.subject.text(MAIN).lines().nth(line - 1), Some("\twait_for_completion(e);"));
 }
 
 #[test]

@@ -7,7 +7,7 @@ use yew::prelude::*;
 use super::{Controls, fate_label, packet_tone};
 use crate::model::Action;
 use crate::model::cluster::Selection;
-use crate::workbench::parts::{flag, lane_class, remainder};
+use crate::workbench::parts::{flag, lane_class, remainder, spoken};
 
 /// Each row holds two hosts, with a lane of packets above them and one below.
 const ROW_HEIGHT: usize = 128;
@@ -117,9 +117,11 @@ fn progress<'a>(network: &'a Network) -> Vec<(&'a PacketSummary, usize)> {
             false => (ahead < count).then(|| (packet, 1000 * (count - ahead) / (count + 1))),
         }
     };
-    let mut placed: Vec<_> = all().filter_map(place).collect();
+    let mut placed: Vec<(&PacketSummary, usize)> = Vec::new();
     // A fixed order keeps the browser from moving elements, which would restart their animations.
-    placed.sort_by_key(|(packet, _)| packet.id);
+    for entry in all().filter_map(place) {
+        placed.insert(placed.partition_point(|(other, _)| other.id < entry.0.id), entry);
+    }
     placed
 }
 
@@ -139,7 +141,7 @@ fn track(path: &[NodeId], points: &[Point]) -> String {
 }
 
 fn label(packet: &PacketSummary) -> Html {
-    let (word, rest) = packet.name.split_at(packet.name.find(' ').unwrap_or(packet.name.len()));
+    let word = packet.name.split(' ').next().unwrap_or_default();
     let sign = match packet.fate {
         Fate::Lost { .. } | Fate::Declined { .. } => "✕ ",
         Fate::Taken => "✓ ",
@@ -147,9 +149,9 @@ fn label(packet: &PacketSummary) -> Html {
     };
     html! {
         <>
-            <b>{word}<span class="spoken">{rest}{", PSN "}</span></b>
-            <span><span aria-hidden="true">{sign}</span>{packet.psn}</span>
-            <span class="spoken">{", "}{fate_label(&packet.fate)}</span>
+            <b aria-hidden="true">{word}</b>
+            <span aria-hidden="true">{sign}{packet.psn}</span>
+            {spoken(&format!("{}, PSN {}, {}", packet.name, packet.psn, fate_label(&packet.fate)))}
         </>
     }
 }

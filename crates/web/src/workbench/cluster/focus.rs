@@ -2,7 +2,7 @@
 
 use cvm::Location;
 use engine::fabric::Interference;
-use engine::view::{Fate, Network, PacketSummary, QpPlace};
+use engine::view::{Fate, Network, PacketKind, PacketSummary, QpPlace};
 use yew::prelude::*;
 
 use super::{Controls, fate_label, packet_tone};
@@ -20,7 +20,7 @@ pub(super) fn bar(view: View, offers_inspector: bool) -> Html {
     let text = match (request, packet, &scene.network) {
         (Some(request), ..) => html! {
             <>
-                <p><strong>{&request.name}</strong>{" "}{posted(view, &request.origin)}</p>
+                <p><strong>{&request.name}</strong>{" "}{posted(view, "posted at ", &request.origin)}</p>
                 <p class="muted">{sentence(&request.detail)}</p>
             </>
         },
@@ -53,10 +53,10 @@ pub(super) fn bar(view: View, offers_inspector: bool) -> Html {
     }
 }
 
-fn posted(view: View, origin: &Option<Location>) -> Html {
+fn posted(view: View, words: &str, origin: &Option<Location>) -> Html {
     html! {
         if let Some(origin) = origin {
-            <span class="origin muted">{"posted at "}{view.place(origin, file_and_line(origin))}</span>
+            <span class="origin muted">{words}{view.place(origin, file_and_line(origin))}</span>
         }
     }
 }
@@ -66,6 +66,7 @@ fn describe(view: View, packet: &PacketSummary, network: &Network) -> Html {
         true => place.qp.to_string(),
         false => network.nodes[place.host].name.clone(),
     };
+    let words = if packet.kind == PacketKind::Request { "posted at " } else { "answers " };
     let mut text = format!("{} → {}", place(packet.from), packet.to.map_or("no such port".into(), place));
     if packet.payload_bytes > 0 {
         text += &format!(", {}", counted(packet.payload_bytes as u64, "byte"));
@@ -81,7 +82,7 @@ fn describe(view: View, packet: &PacketSummary, network: &Network) -> Html {
             <p>
                 <strong>{format!("{}, PSN {}", packet.name, packet.psn)}</strong>{" "}
                 <span class={classes!("badge", packet_tone(packet))}>{fate_label(&packet.fate)}</span>{" "}
-                {posted(view, &packet.origin)}
+                {posted(view, words, &packet.origin)}
             </p>
             <p class="muted">{sentence(&text)}</p>
         </>

@@ -22,7 +22,7 @@ pub(super) fn Inspector(props: &Props) -> Html {
         let point = Callback::from(move |()| setter.set(key));
         html! {
             <button class={classes!("field", (*pointed == key).then_some("pointed"))}
-                onpointerenter={point.reform(drop)} onfocus={point.reform(drop)}>
+                onpointermove={point.reform(drop)} onclick={point.reform(drop)} onfocus={point.reform(drop)}>
                 <span>{field.name}</span>{" "}<span class="value">{&field.value}</span>
             </button>
         }

@@ -1,4 +1,4 @@
-//! The ladder diagram: a line for each QP, time running down, and a row for each thing that happened.
+//! The ladder diagram: a rail for each end, time running down, and a row for each thing that happened.
 
 use engine::fabric::PacketId;
 use engine::view::{Fate, Ladder, Moment, PacketSummary, QpPlace, Rung};
@@ -14,7 +14,7 @@ const ROW_HEIGHT: usize = 24;
 /// Per cent of the width kept for the words on each side. Matches `--margin`.
 const MARGIN: usize = 38;
 /// A longer silence gets a row of its own.
-const PAUSE_NANOSECONDS: u64 = 100_000;
+const PAUSE_NANOSECONDS: u64 = 500_000;
 
 enum Row<'a> {
     Rung(&'a Rung),
@@ -24,6 +24,9 @@ enum Row<'a> {
 struct Sheet<'a> {
     ladder: &'a Ladder,
     rows: Vec<Row<'a>>,
+    rail_count: usize,
+    /// The rail of each of the ladder's columns.
+    rails: Vec<usize>,
     focus: Option<PacketId>,
     controls: Controls<'a>,
 }
@@ -36,25 +39,30 @@ pub(super) fn draw(ladder: &Ladder, focus: Option<PacketId>, controls: Controls)
         rows.extend((silence >= PAUSE_NANOSECONDS).then_some(Row::Pause(silence)));
         rows.push(Row::Rung(rung));
     }
-    let sheet = Sheet { ladder, rows, focus, controls };
-    let heading = |(place, host): &(QpPlace, String)| {
-        html! {
-            <span class={lane_class(place.host)} style={format!("left:{}%", sheet.x(*place))}>
-                <b>{host}</b>{" "}{format!("{:#x}", place.qp.number())}
-            </span>
-        }
+    let (rail_count, rails) = rails(ladder);
+    let sheet = Sheet { ladder, rows, rail_count, rails, focus, controls };
+    let rail = |rail: usize| {
+        let mut qps =
+            ladder.columns.iter().zip(&sheet.rails).filter(|(_, on)| **on == rail).map(|(qp, _)| qp);
+        let (place, host) = qps.next()?;
+        let name = match qps.count() {
+            0 => format!("{:#x}", place.qp.number()),
+            others => format!("{} QPs", others + 1),
+        };
+        let (x, lane) = (format!("{}%", sheet.x(*place)), lane_class(place.host));
+        Some((
+            html! { <span class={lane.clone()} style={format!("left:{x}")}><b>{host}</b>{" "}{name}</span> },
+            html! { <line class={classes!("rail", lane)} x1={x.clone()} x2={x} y2="100%" /> },
+        ))
     };
-    let rail = |(place, _): &(QpPlace, String)| {
-        let x = format!("{}%", sheet.x(*place));
-        html! { <line class={classes!("rail", lane_class(place.host))} x1={x.clone()} x2={x} y2="100%" /> }
-    };
+    let (headings, lines): (Vec<Html>, Vec<Html>) = (0..rail_count).filter_map(rail).unzip();
     html! {
-        <div class={classes!("ladder", (ladder.columns.len() > 2).then_some("crowded"))} role="group" aria-label="Ladder">
-            <div class="ladder-head">{for ladder.columns.iter().map(heading)}</div>
+        <div class={classes!("ladder", (rail_count > 2).then_some("crowded"))} role="group" aria-label="Ladder">
+            <div class="ladder-head">{for headings}</div>
             <div class="ladder-body">
                 <div class="rungs">
                     <svg aria-hidden="true">
-                        {for ladder.columns.iter().map(rail)}
+                        {for lines}
                         {for ladder.packets.iter().map(|packet| sheet.flight(packet))}
                     </svg>
                     {for sheet.rows.iter().enumerate().map(|(index, row)| sheet.row(index, row))}
@@ -65,11 +73,28 @@ pub(super) fn draw(ladder: &Ladder, focus: Option<PacketId>, controls: Controls)
     }
 }
 
+/// How many rails there are, and the one for each of the ladder's columns. Each host has a rail. A lone host
+/// has two, and the QPs that talk to each other go on opposite ones.
+fn rails(ladder: &Ladder) -> (usize, Vec<usize>) {
+    let mut hosts: Vec<usize> = ladder.columns.iter().map(|(place, _)| place.host).collect();
+    hosts.dedup();
+    let rail = |(index, (place, _)): (usize, &(QpPlace, String))| {
+        let peer = |packet: &PacketSummary| match packet.to? {
+            to if to == *place => Some(packet.from),
+            to => (packet.from == *place).then_some(to),
+        };
+        match hosts.len() {
+            1 => ladder.packets.iter().find_map(peer).map_or(index % 2, |peer| usize::from(peer < *place)),
+            _ => hosts.partition_point(|&host| host < place.host),
+        }
+    };
+    (hosts.len().max(2), ladder.columns.iter().enumerate().map(rail).collect())
+}
+
 impl Sheet<'_> {
     fn x(&self, place: QpPlace) -> usize {
-        let columns = &self.ladder.columns;
-        let index = columns.iter().position(|(column, _)| *column == place).unwrap_or(0);
-        MARGIN + index * (100 - 2 * MARGIN) / columns.len().saturating_sub(1).max(1)
+        let column = self.ladder.columns.iter().position(|(column, _)| *column == place);
+        MARGIN + column.map_or(0, |column| self.rails[column]) * (100 - 2 * MARGIN) / (self.rail_count - 1)
     }
 
     fn y(&self, moment: &Moment) -> Option<usize> {
@@ -148,6 +173,7 @@ impl Sheet<'_> {
         html! {
             <p class={side} style={format!("--x:{}%", self.x(place))}>
                 {self.controls.selector(selection, class, content)}
+                if self.rails.len() > self.rail_count { <small>{format!("{:#x}", place.qp.number())}</small> }
             </p>
         }
     }

@@ -28,16 +28,28 @@ pub(super) fn state_badge(state: QpState) -> Html {
 }
 
 fn host(index: usize, queues: &Queues, controls: Controls) -> Html {
-    let others = || queues.srqs.iter().chain(&queues.cqs);
-    let is_empty = queues.qps.is_empty() && others().next().is_none();
+    let is_empty = queues.qps.is_empty() && queues.srqs.is_empty() && queues.cqs.is_empty();
+    // The busy QPs and their CQs stay together at the top, however many others there are.
+    let (qps, later_qps) = queues.qps.split_at(queues.qps.len().min(Queues::LEADING));
+    let (cqs, later_cqs) = queues.cqs.split_at(queues.cqs.len().min(Queues::LEADING));
+    let parts = |qps: &[QpView], cqs: &[Queue], srqs: &[Queue]| {
+        html! {
+            if !(qps.is_empty() && cqs.is_empty() && srqs.is_empty()) {
+                <div class="parts">
+                    for entry in qps { {qp(&queues.host, entry, controls)} }
+                    for entry in cqs.iter().chain(srqs) {
+                        <div class="part">{queue(&queues.host, entry, controls)}</div>
+                    }
+                </div>
+            }
+        }
+    };
     html! {
         <div class={classes!("host", lane_class(index))} role="group" aria-label={format!("Queues of {}", queues.host)}>
             <h2>{&queues.host}if queues.has_exited { {" "}<small>{"has exited"}</small> }</h2>
             if is_empty { <p class="muted">{if queues.has_exited { "No queues are left." } else { "No queues yet." }}</p> }
-            <div class="parts">
-                for entry in &queues.qps { {qp(&queues.host, entry, controls)} }
-                for entry in others() { <div class="part">{queue(&queues.host, entry, controls)}</div> }
-            </div>
+            {parts(qps, cqs, &queues.srqs)}
+            {parts(later_qps, later_cqs, &[])}
             if queues.unlisted > 0 { <p class="muted">{format!("and {} older", grouped(queues.unlisted as u64))}</p> }
             for event in &queues.events { <p class="event warning">{"Event waiting: "}{sentence(event)}</p> }
         </div>
@@ -55,7 +67,7 @@ fn qp(host: &str, qp: &QpView, controls: Controls) -> Html {
             </p>
             {queue(&owner, &qp.send, controls)}
             {queue(&owner, &qp.receive, controls)}
-            <p class="facts">{facts.join(" · ")}</p>
+            <p class="facts roomy">{facts.join(" · ")}</p>
         </div>
     }
 }
@@ -70,8 +82,11 @@ fn queue(owner: &str, queue: &Queue, controls: Controls) -> Html {
             <p>
                 <b>{&queue.name}</b>{" "}
                 <small>
-                    {format!("{} of {}", grouped(queue.used), grouped(queue.capacity))}
-                    if !queue.note.is_empty() { {" · "}{sentence(&queue.note)} }
+                    if queue.capacity > 0 {
+                        {format!("{} of {}", grouped(queue.used), grouped(queue.capacity))}
+                        if !queue.note.is_empty() { {" · "} }
+                    }
+                    {sentence(&queue.note)}
                 </small>
             </p>
             <div class="slots">

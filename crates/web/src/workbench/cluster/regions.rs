@@ -11,11 +11,14 @@ use crate::workbench::parts::{lane_class, remainder};
 pub(super) fn draw(hosts: &[&str], regions: &[RegionView], unlisted: usize, controls: Controls) -> Html {
     let host = |(index, name): (usize, &&str)| {
         let own = || regions.iter().filter(|region| region.host == *name);
+        // Among many, those in use come first. Two are both in view, and better left in place.
+        let leads = |region: &&RegionView| !region.stretches.is_empty() || own().count() <= 2;
+        let ordered = own().filter(leads).chain(own().rev().filter(|region| !leads(region)));
         html! {
             <div class={classes!("host", lane_class(index))} role="group" aria-label={format!("Memory of {name}")}>
                 <h2>{*name}</h2>
                 if own().next().is_none() { <p class="muted">{"No memory is registered."}</p> }
-                <div class="parts">{for own().map(|entry| region(entry, controls))}</div>
+                <div class="parts">{for ordered.map(|entry| region(entry, controls))}</div>
             </div>
         }
     };

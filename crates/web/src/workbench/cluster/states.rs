@@ -102,7 +102,7 @@ fn diagram(moves: &[StateMove], current: Option<QpState>) -> Html {
         let class = classes!(is_open(None, to).then_some("open"));
         let (start, end, label) = match from_below {
             true => ((x, y + 40), (x, y + REACH.1 + 2), (x, y + 52)),
-            false => ((x + 58, y), (x + REACH.0 + 2, y), (x + 106, y + 4)),
+            false => ((x + 58, y), (x + REACH.0 + 2, y), (x + 112, y + 4)),
         };
         html! { <>{arrow(start, end, class)}<text class="faint" x={label.0.to_string()} y={label.1.to_string()}>{words}</text></> }
     };
