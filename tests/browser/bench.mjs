@@ -5,7 +5,8 @@ import { cpus } from "node:os";
 import { join } from "node:path";
 import { brotliCompressSync } from "node:zlib";
 import { dist, launch } from "./harness.mjs";
-import { acts, button, check, lessons, openLesson, versions } from "./lab.mjs";
+import { acts, button, check, lessons, openLesson, position, versions } from "./lab.mjs";
+import { openSandbox, openTab, paste, press, reference } from "./sandbox.mjs";
 
 const SAMPLES = 300;
 
@@ -68,24 +69,49 @@ async function timeChecks(page) {
   }
 }
 
-const site = await launch();
-console.log(`${cpus().length} x ${cpus()[0].model}`);
-for (const lesson of lessons) {
+/** A page that `open` has led to its workbench, after saying how much that fetched. */
+async function visit(name, open) {
   const { page } = await site.newPage();
   const files = new Set();
   page.on("request", (request) => files.add(request.url().slice(site.base.length) || "index.html"));
-  await openLesson(page, lesson);
+  await open(page);
   const bytes = [...files].reduce((sum, file) => sum + brotliCompressSync(readFileSync(join(dist, file))).length, 0);
-  console.log(`\n${lesson}\n  download: ${(bytes / 1000).toFixed(0)} KB with Brotli, in ${files.size} files`);
+  console.log(`\n${name}\n  download: ${(bytes / 1000).toFixed(0)} KB with Brotli, in ${files.size} files`);
+  return page;
+}
 
+async function reportSteps(page, what) {
+  const times = await page.evaluate(timeSteps, SAMPLES);
+  const percentile = (share) => times[Math.floor(times.length * share)].toFixed(1);
+  console.log(`  ${what}: median ${percentile(0.5)} ms, 95th percentile ${percentile(0.95)} ms`);
+}
+
+async function measureSandbox() {
+  const page = await visit("sandbox", (page) => openSandbox(page, "WRITE and READ"));
+  for (const tab of ["Fabric", "Packets", "Memory", "QP states"]) {
+    await openTab(page, tab);
+    await reportSteps(page, `step to paint, ${tab}`);
+  }
+  await openTab(page, "Fabric");
+  await paste(page, reference("remote_access").source);
+  await reportSteps(page, "step to paint, Fabric, remote_access.c");
+  await press(page, "Reset");
+  const start = performance.now();
+  await press(page, "Finish");
+  console.log(`  Finish, remote_access.c: ${await position(page)} steps in ${(performance.now() - start).toFixed(0)} ms`);
+  await page.context().close();
+}
+
+const site = await launch();
+console.log(`${cpus().length} x ${cpus()[0].model}`);
+await measureSandbox();
+for (const lesson of lessons) {
+  const page = await visit(lesson, (page) => openLesson(page, lesson));
   await acts(page).nth(1).click();
   await button(page, "Show me").click();
   await button(page, "Reset").click();
   await idle(page);
-  const times = await page.evaluate(timeSteps, SAMPLES);
-  const percentile = (share) => times[Math.floor(times.length * share)].toFixed(1);
-  console.log(`  step to paint: median ${percentile(0.5)} ms, 95th percentile ${percentile(0.95)} ms`);
-
+  await reportSteps(page, "step to paint");
   await timeChecks(page);
   await page.context().close();
 }

@@ -1,13 +1,11 @@
 // What must hold for every lesson, whatever it is about.
 
 import assert from "node:assert/strict";
-import { readFileSync } from "node:fs";
-import { createRequire } from "node:module";
+import { assertAccessible, assertFits } from "./looks.mjs";
 import * as lab from "./lab.mjs";
 
 const { acts, button, openLesson } = lab;
 const test = lab.browserTests();
-const axe = readFileSync(createRequire(import.meta.url).resolve("axe-core/axe.min.js"), "utf8");
 
 /** Presses Show me on each goal of each act, and calls `inspect` once it is reached. */
 async function showEveryGoal(page, inspect) {
@@ -21,24 +19,6 @@ async function showEveryGoal(page, inspect) {
       await button(page, "Next goal").click();
     }
   }
-}
-
-async function assertAccessible(page) {
-  await page.evaluate(axe);
-  const { violations } = await page.evaluate(() => window.axe.run({ resultTypes: ["violations"] }));
-  const found = violations.flatMap(({ id, nodes }) => nodes.map((node) => `${id}: ${node.html} ${node.failureSummary}`));
-  assert.deepEqual(found, []);
-}
-
-async function assertFits(page, { vertically }) {
-  const excess = await page.evaluate(() => {
-    const { scrollWidth, clientWidth, scrollHeight, clientHeight } = document.documentElement;
-    const clipped = [...document.querySelectorAll(".panel, .view, .reader, .inputs, .narration")]
-      .filter((element) => element.scrollWidth > element.clientWidth)
-      .map((element) => element.className);
-    return { across: scrollWidth - clientWidth, down: scrollHeight - clientHeight, clipped };
-  });
-  assert.deepEqual({ ...excess, down: vertically ? excess.down : 0 }, { across: 0, down: 0, clipped: [] });
 }
 
 for (const lesson of lab.lessons) {

@@ -17,7 +17,7 @@ test("the home page explains itself and shows progress", async (page) => {
 });
 
 test("addresses that lead nowhere say so", async (page) => {
-  const headings = { "#/sandbox": "no sandbox yet", "#/nothing": "No such page", "#/lesson/nothing": "No such lesson" };
+  const headings = { "#/nothing": "No such page", "#/lesson/nothing": "No such lesson" };
   for (const [hash, heading] of Object.entries(headings)) {
     await page.goto(hash);
     await shows(page.getByRole("heading"), heading);

@@ -1,0 +1,231 @@
+// Editing, running and saving in the sandbox.
+
+import assert from "node:assert/strict";
+import { execFileSync } from "node:child_process";
+import { mkdtempSync, readFileSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { dist } from "./harness.mjs";
+import { browserTests, button, editor, narration, position, replace, run, shows, slider, type } from "./lab.mjs";
+import { finish, menu, openSandbox, openTab, paste, press, reference, rested } from "./sandbox.mjs";
+
+const test = browserTests();
+const key = "rdma-lab/sandbox";
+const stored = (page) => page.evaluate((key) => localStorage.getItem(key), key);
+const field = (page, name) => page.getByRole("textbox", { name, exact: true });
+
+test("the home page and the masthead lead to it, and Run plays the first example", async (page) => {
+  await page.goto("./");
+  await page.getByRole("link", { name: "The sandbox" }).click();
+  await button(page, "Step").waitFor();
+  await page.goBack();
+  await page.getByRole("banner").getByRole("link", { name: "Sandbox" }).click();
+  await run(page);
+  await shows(narration(page), "The run has finished");
+  await shows(page.getByRole("tabpanel", { name: "Fabric" }), "server: received 12 bytes: Hello, RDMA");
+  assert.equal(await button(page, "Check").count(), 0);
+});
+
+for (const [name, link] of [["first_program", "InfiniBand"], ["remote_access", "RoCE"], ["comp_channel", "RoCE"]]) {
+  test(`${name}.c, pasted, prints what it does on Linux over ${link}`, async (page) => {
+    const { source, output } = reference(name);
+    await paste(page, source);
+    await menu(page, "Link layer").selectOption(link);
+    assert.equal(await finish(page), output);
+  });
+}
+
+test("each host gets the device and its own arguments", async (page) => {
+  await openSandbox(page, "Your own program");
+  await menu(page, "Device").selectOption("mthca");
+  assert.equal(await finish(page), "found mthca0\n");
+  await type(page, "#include <stdio.h>\nint main(int argc, char **argv) { puts(argv[argc - 1]); }");
+  await menu(page, "Hosts").selectOption("Two");
+  await field(page, "Arguments of server").fill("-x 'a b");
+  await shows(narration(page), "quote that is not closed");
+  await field(page, "Arguments of server").fill("-x 'a b'");
+  await field(page, "Arguments of client").pressSequentially("r f 1");
+  assert.equal(await finish(page), "server: a b\nclient: 1\n");
+});
+
+test("Step and Back go by line, by verb and by packet", async (page) => {
+  await openSandbox(page);
+  await menu(page, "Step by").selectOption("Packet");
+  await press(page, "Step");
+  await shows(narration(page), "sends SEND Only (PSN 100, 12 bytes)");
+  const sent = await position(page);
+  await press(page, "Step");
+  await shows(narration(page), "completes receive 1 in CQ 1 and answers with ACK");
+  await press(page, "Back");
+  assert.equal(await position(page), sent);
+
+  await menu(page, "Step by").selectOption("Verb");
+  await press(page, "Back");
+  await shows(narration(page), "client posts SEND 2");
+  await press(page, "Back");
+  await shows(narration(page), "client moves QP 0x48 from RTR to RTS");
+  const connected = await position(page);
+  await menu(page, "Step by").selectOption("Line");
+  await press(page, "Step");
+  assert.equal(await position(page), connected + 1);
+});
+
+test("a breakpoint stops the run, where the variables can be read", async (page) => {
+  await openSandbox(page);
+  const lines = (await editor(page).inputValue()).split("\n");
+  const line = lines.findIndex((text) => text.includes("printf"));
+  await page.locator(".editor:visible .gutter").click({ position: { x: 30, y: 20 * line + 10 } });
+  await press(page, "Finish");
+  await openTab(page, "Variables");
+  await page.getByRole("button", { name: /^wc / }).click();
+  await shows(page.locator(".variable"), /byte_len.*12/);
+});
+
+/** The packets of a capture, without their times. */
+function packets(file) {
+  const found = [];
+  for (let at = 24; at < file.length; at += 16 + file.readUInt32LE(at + 8)) {
+    const record = file.subarray(at + 16, at + 16 + file.readUInt32LE(at + 8));
+    // On InfiniBand, an ERF header repeats the time in its first 8 bytes.
+    found.push(record.subarray(file.readUInt32LE(20) === 197 ? 8 : 0).toString("hex"));
+  }
+  return { header: file.subarray(0, 24).toString("hex"), found };
+}
+
+for (const [link, option] of [["InfiniBand", "ib"], ["RoCE", "roce"]]) {
+  test(`the capture on ${link} has the packets of rdmalab run --pcap`, async (page) => {
+    await openSandbox(page, "WRITE and READ");
+    await menu(page, "Link layer").selectOption(link);
+    await press(page, "Finish");
+    const [download] = await Promise.all([page.waitForEvent("download"), button(page, "Download capture").click()]);
+    assert.equal(download.suggestedFilename(), "sandbox.pcap");
+
+    const folder = mkdtempSync(join(tmpdir(), "rdma-lab-"));
+    try {
+      const file = join(folder, "cli.pcap");
+      const hosts = ["server=write-read.c -- server 2", "client=write-read.c -- client 1"];
+      const options = ["--link", option, "--pcap", file, ...hosts.flatMap((host) => ["--host", host])];
+      execFileSync(process.env.RDMALAB, ["run", ...options], { cwd: join(dist, "examples") });
+      const expected = packets(readFileSync(file));
+      assert.equal(expected.found.length, 12);
+      assert.deepEqual(packets(readFileSync(await download.path())), expected);
+    } finally {
+      rmSync(folder, { recursive: true });
+    }
+  });
+}
+
+test("drafts and settings survive a reload and the choice of another example", async (page) => {
+  await openSandbox(page);
+  const draft = await replace(page, "Hello, RDMA", "Hello, again");
+  await menu(page, "Program").selectOption("Atomics");
+  await field(page, "Arguments of client").fill("client 9");
+  await menu(page, "Link layer").selectOption("RoCE");
+  await page.reload();
+  assert.equal(await field(page, "Arguments of client").inputValue(), "client 9");
+  assert.equal(await menu(page, "Link layer").inputValue(), "RoCE");
+  await menu(page, "Program").selectOption("Send and receive (edited)");
+  assert.equal(await editor(page).inputValue(), draft);
+  assert.match(await finish(page), /Hello, again/);
+  await press(page, "Revert");
+  await press(page, "Undo revert");
+  assert.equal(await editor(page).inputValue(), draft);
+});
+
+for (const [record, notice] of [['{"version":1,"work":7}', "damaged"], ['{"version":2}', "newer RDMA Lab"]]) {
+  test(`a sandbox record that is ${notice} is replaced only on request`, async (page) => {
+    await page.goto("./");
+    await page.evaluate(([key, record]) => localStorage.setItem(key, record), [key, record]);
+    await paste(page, "/* mine */");
+    await shows(page.getByRole("alert"), notice);
+    assert.equal(await stored(page), record);
+    await button(page, "Replace it with this tab's work").click();
+    assert.match(await stored(page), /mine/);
+  });
+}
+
+for (const [isBlocked, notice] of [[true, "blocks storage"], [false, "storage is full"]]) {
+  test(`the sandbox says "${notice}", and still runs`, async (page) => {
+    await page.addInitScript((isBlocked) => {
+      const refuse = () => {
+        throw new DOMException("refused");
+      };
+      if (isBlocked) Object.defineProperty(window, "localStorage", { get: refuse });
+      else Storage.prototype.setItem = refuse;
+    }, isBlocked);
+    await openSandbox(page, "Your own program");
+    await shows(page.getByRole("alert"), notice);
+    assert.equal(await finish(page), "found mlx5_0\n");
+  });
+}
+
+test("a second tab does not overwrite the first one's program", async (page) => {
+  const other = await page.context().newPage();
+  await openSandbox(page);
+  await openSandbox(other);
+  await type(page, "/* first */");
+  await other.waitForFunction((key) => localStorage.getItem(key)?.includes("first"), key);
+  await type(other, "/* second */");
+  await shows(other.getByRole("alert"), "Another tab");
+  assert.match(await stored(page), /first/);
+});
+
+test("an example that does not load is named, and can be retried", async (page) => {
+  await page.route("**/setup.h", (route) => route.abort(), { times: 1 });
+  await page.goto("#/sandbox");
+  await shows(page.getByRole("alert"), /setup\.h could not be fetched/);
+  await button(page, "Try again").click();
+  await button(page, "Step").waitFor();
+});
+
+test("a syntax error is pointed at, and mending it makes the program run", async (page) => {
+  await paste(page, "int main(void)\n{\n\treturn 3 +;\n}\n");
+  await shows(narration(page), /does not compile.*main\.c:3/);
+  assert.equal(await button(page, "Run").isEnabled(), false);
+  await replace(page, "+;", "+ 4;");
+  await press(page, "Finish");
+  await shows(narration(page), "exits with status 7");
+});
+
+test("an endless loop can be paused, stops at the limit, and can be rewound", async (page) => {
+  await paste(page, "int n;\nint main(void)\n{\n\tfor (;;)\n\t\tn++;\n}\n");
+  // Both clicks come from the page, so that the run cannot be over in between.
+  await button(page, "Run").evaluate(async (control) => {
+    control.click();
+    for (let frame = 0; frame < 3; frame++) await new Promise(requestAnimationFrame);
+    control.click();
+  });
+  await rested(page);
+  const paused = await position(page);
+  assert.ok(paused > 0 && paused < 250_000);
+  await run(page);
+  await shows(narration(page), "at most 250,000 steps");
+  await slider(page).fill("2000");
+  await shows(narration(page), "sets n to 1000");
+});
+
+test("a poll that can never succeed is called a hang", async (page) => {
+  await openSandbox(page);
+  await menu(page, "Hosts").selectOption("One");
+  await press(page, "Finish");
+  await shows(narration(page), "can never end");
+});
+
+test("endless output stops at its limit", async (page) => {
+  await paste(page, '#include <stdio.h>\nint main(void)\n{\n\tfor (;;)\n\t\tprintf("%2000d\\n", 1);\n}\n');
+  await press(page, "Finish");
+  await shows(narration(page), "MiB of output");
+});
+
+test("markup in the output and in a message stays text", async (page) => {
+  const markup = "<img src=x><b>hi</b>";
+  await openSandbox(page);
+  await replace(page, "Hello, RDMA", markup);
+  await press(page, "Finish");
+  await shows(page.getByRole("tabpanel", { name: "Fabric" }), markup);
+  for (const tab of ["Fabric", "Packets", "Memory", "Output"]) {
+    await openTab(page, tab);
+    assert.equal(await page.locator(".workbench img").count(), 0);
+  }
+  await shows(page.getByRole("tabpanel", { name: "Output" }), markup);
+});
