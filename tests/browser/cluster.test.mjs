@@ -202,7 +202,7 @@ test("a shared receive queue is drawn with its entries", async (page) => {
   await paste(page, reference("srq_shared").source);
   await stepByPacket(page, 1);
   assert.match((await entries(page, "host", "SRQ 1"))[0], /^receive \d+ posted$/);
-  await shows(group(page, "Receive queue"), "draws on SRQ 1");
+  await shows(group(group(page, "QP 0x48"), "Receive queue"), "draws on SRQ 1");
 });
 
 test("among many QPs, the two in use come first and the ladder keeps two rails", async (page) => {
