@@ -3,6 +3,7 @@
 mod action;
 mod choices;
 mod ending;
+mod helpers;
 mod kernel;
 mod network;
 mod polling;
