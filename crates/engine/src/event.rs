@@ -39,6 +39,10 @@ pub(crate) enum Event {
     },
     Finding(Box<Finding>),
     Posted(Posted),
+    PKeyRead {
+        host: usize,
+        index: u16,
+    },
     /// A poll, as a clause.
     FoundNothing(String),
     Traffic {

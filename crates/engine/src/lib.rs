@@ -2,7 +2,7 @@
 //!
 //! - [`run`] compiles programs and runs them to their end.
 //! - [`Lesson`] reads a lesson folder. [`Session`] steps and rewinds a run of it or of any program, [`Check`] tries
-//!   every schedule, and [`RangeMap`] maps an input's range.
+//!   every schedule, [`RangeMap`] maps an input's range, and [`Matrix`] tabulates two inputs' choices.
 //! - [`verbs`], [`fabric`], [`subnet`] and [`cm`] are the models themselves, usable with no C at all. [`wire`] has
 //!   their packets' bytes.
 //!
@@ -50,7 +50,9 @@ mod violation;
 mod words;
 mod world;
 
-pub use check::{Band, Check, Counterexample, Progress, RangeMap, Report, ScenarioReport, Verdict};
+pub use check::{
+    Band, Check, Counterexample, Matrix, MatrixCell, Progress, RangeMap, Report, ScenarioReport, Verdict,
+};
 pub use explain::{Explanation, Note, Place};
 pub use lesson::{
     Act, Choice, Goal, Input, Inputs, Lesson, LessonError, Preset, Preview, Scenario, Setup, StartError,

@@ -188,31 +188,9 @@ impl RunOptions {
     }
 
     fn check_hosts(&self) -> Result<(), String> {
-        if !(1..=MOST_HOSTS).contains(&self.hosts.len()) {
-            return Err(format!("a run has from 1 to {MOST_HOSTS} hosts, not {}", self.hosts.len()));
-        }
-        for (index, HostOptions { name, units, .. }) in self.hosts.iter().enumerate() {
-            if name.is_empty()
-                || !name.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-_.".contains(&byte))
-            {
-                return Err(format!("\"{name}\" cannot name a host: use letters, digits, - _ and ."));
-            }
-            if name.len() > LONGEST_NAME || name.parse::<std::net::Ipv4Addr>().is_ok() {
-                return Err(format!(
-                    "a host's name has at most {LONGEST_NAME} characters, and is not an address"
-                ));
-            }
-            if self.hosts.len() > 1 && ["network", "timer", "user", "localhost"].contains(&name.as_str()) {
-                return Err(format!("\"{name}\" cannot name a host, since a part of the lab has that name"));
-            }
-            if self.hosts[..index].iter().any(|earlier| earlier.name.eq_ignore_ascii_case(name)) {
-                return Err(format!("two hosts are called {name}"));
-            }
-            if units.is_empty() {
-                return Err(format!("the host {name} has no C file"));
-            }
-        }
-        Ok(())
+        check_host_names(&self.hosts.iter().map(|host| host.name.as_str()).collect::<Vec<_>>())?;
+        let idle = self.hosts.iter().find(|host| host.units.is_empty());
+        idle.map_or(Ok(()), |host| Err(format!("the host {} has no C file", host.name)))
     }
 
     fn start(&self, host: &HostOptions, program: Rc<Program>) -> Result<Host, String> {
@@ -230,4 +208,28 @@ impl RunOptions {
         let machine = Machine::new(program, &arguments).map_err(|fault| fault.message)?;
         Ok(Host::new(machine, rules).with(host.system()?, host.is_held.then(|| name.to_owned())))
     }
+}
+
+pub(crate) fn check_host_names(names: &[&str]) -> Result<(), String> {
+    if !(1..=MOST_HOSTS).contains(&names.len()) {
+        return Err(format!("a run has from 1 to {MOST_HOSTS} hosts, not {}", names.len()));
+    }
+    for (index, name) in names.iter().enumerate() {
+        if name.is_empty() || !name.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-_.".contains(&byte))
+        {
+            return Err(format!("\"{name}\" cannot name a host: use letters, digits, - _ and ."));
+        }
+        if name.len() > LONGEST_NAME || name.parse::<std::net::Ipv4Addr>().is_ok() {
+            return Err(format!(
+                "a host's name has at most {LONGEST_NAME} characters, and is not an address"
+            ));
+        }
+        if names.len() > 1 && ["network", "timer", "user", "localhost"].contains(name) {
+            return Err(format!("\"{name}\" cannot name a host, since a part of the lab has that name"));
+        }
+        if names[..index].iter().any(|earlier| earlier.eq_ignore_ascii_case(name)) {
+            return Err(format!("two hosts are called {name}"));
+        }
+    }
+    Ok(())
 }

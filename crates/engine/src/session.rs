@@ -50,6 +50,8 @@ pub struct Session {
     most_steps: usize,
     window: Window,
     lanes: Vec<String>,
+    /// The hosts that exited during set-up, and so have no part in the run.
+    bystanders: Vec<usize>,
     warnings: Vec<Diagnostic>,
     printout: Printout,
     digest: Digest,
@@ -82,6 +84,7 @@ impl Session {
     ) -> Self {
         let mut journal = Journal::default();
         journal.record(0, world.clock(), set_up);
+        let bystanders = (0..world.host_count()).filter(|&host| world.has_exited(host)).collect();
         let present = Cursor::new(world);
         let mut session = Self {
             window: Window::new(
@@ -95,6 +98,7 @@ impl Session {
             present,
             most_steps,
             lanes: Vec::new(),
+            bystanders,
             warnings,
             printout: Printout::default(),
         };
@@ -441,8 +445,8 @@ impl Session {
     /// Every thread, then the first move of each other actor that has one.
     fn cast(&self) -> Vec<Action> {
         let world = self.world();
-        let (mut cast, mut seen): (Vec<_>, Vec<_>) =
-            (world.threads().map(Action::Thread).collect(), Vec::new());
+        let threads = world.threads().filter(|thread| !self.bystanders.contains(&thread.host));
+        let (mut cast, mut seen): (Vec<_>, Vec<_>) = (threads.map(Action::Thread).collect(), Vec::new());
         for action in self.choices().into_iter().filter(|action| action.thread().is_none()) {
             let actor = world.actor(action);
             if !seen.contains(&actor) {

@@ -14,6 +14,8 @@ const HEADER: &str = "lab/harness.h";
 pub(super) const NATIVES: &[Native] = &[
     Native { header: HEADER, prototype: "uint64_t lab_input(const char *name)", handler: input },
     Native { header: HEADER, prototype: "void lab_begin(void)", handler: begin },
+    Native { header: HEADER, prototype: "int lab_host(void)", handler: host },
+    Native { header: HEADER, prototype: "void lab_child_interface(uint16_t pkey)", handler: child_interface },
     Native { header: HEADER, prototype: "void lab_settle(void)", handler: settle },
     Native { header: HEADER, prototype: "void lab_require_objects(uint32_t most)", handler: require_objects },
     Native { header: HEADER, prototype: "void lab_done(void)", handler: done },
@@ -89,6 +91,18 @@ fn input(call: &mut Call, context: &mut Context) -> Result<Flow, Fault> {
 
 fn begin(call: &mut Call, context: &mut Context) -> Result<Flow, Fault> {
     from_harness(call, context)?.begun = true;
+    Ok(Flow::Return(0))
+}
+
+fn host(call: &mut Call, context: &mut Context) -> Result<Flow, Fault> {
+    from_harness(call, context)?;
+    Ok(Flow::Return(context.host as u64))
+}
+
+fn child_interface(call: &mut Call, context: &mut Context) -> Result<Flow, Fault> {
+    from_harness(call, context)?;
+    context.weight = Weight::Shared;
+    Rc::make_mut(&mut context.adapter_mut().port).child_pkey = Some(call.arg(0)? as u16);
     Ok(Flow::Return(0))
 }
 

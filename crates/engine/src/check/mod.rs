@@ -2,13 +2,16 @@
 
 mod bounds;
 mod cases;
+mod matrix;
 mod model;
+mod outcome;
 mod range_map;
 mod report;
 mod search;
 
 use std::rc::Rc;
 
+pub use matrix::{Matrix, MatrixCell};
 pub use range_map::{Band, RangeMap};
 pub use report::{Counterexample, Progress, Report, ScenarioReport, Verdict};
 

@@ -4,13 +4,12 @@ use std::rc::Rc;
 
 use serde::{Deserialize, Serialize};
 
-use super::model::Coarse;
-use super::{COST_OF_A_CASE, Progress, cases};
+use super::outcome::Outcome;
+use super::{Progress, cases};
 use crate::bind::InputValues;
 use crate::event::Silent;
 use crate::lesson::manifest::Widget;
 use crate::lesson::{Lesson, Setup, StartError, Tone};
-use crate::violation::ViolationKind;
 use crate::world::World;
 
 /// Past this many bands, the rest of the range is given up as one.
@@ -26,14 +25,6 @@ pub struct Band {
     pub class: String,
     pub detail: String,
     pub tone: Tone,
-}
-
-#[derive(Clone, Copy, PartialEq)]
-enum Outcome {
-    /// An index into the lesson's bands.
-    Declared(usize),
-    Other(Option<ViolationKind>),
-    Irregular,
 }
 
 /// Runs the code on each of Check's samples of an input, and bisects wherever two neighbours differ.
@@ -58,8 +49,9 @@ impl RangeMap {
     /// Maps the number input called `input`; the others stay as in `setup`.
     pub fn new(lesson: &Rc<Lesson>, setup: &Setup, input: &str) -> Result<Self, StartError> {
         let found = lesson.find_input(input)?;
-        if !found.choices.is_empty() {
-            return Err(StartError::Invalid(format!("`{input}` is a choice, so it has no range to map")));
+        if !found.is_number() {
+            let kind = if found.choices.is_empty() { "table" } else { "choice" };
+            return Err(StartError::Invalid(format!("`{input}` is a {kind}, so it has no range to map")));
         }
         Ok(Self {
             lesson: lesson.clone(),
@@ -116,14 +108,7 @@ impl RangeMap {
     fn try_value(&self, value: u64, spent: &mut u64) -> Outcome {
         let mut inputs = self.inputs.to_vec();
         inputs[self.axis].1 = value;
-        let mut state = Coarse(self.booted.set_up(&inputs.into(), &mut Silent));
-        *spent += COST_OF_A_CASE;
-        while let Some(action) = state.0.suggested() {
-            *spent += state.leap(action, |_, _| ());
-        }
-        let declared = self.declared().position(|band| band.run.holds(&state.0));
-        declared
-            .map_or(Outcome::Other(state.0.violation().map(|violation| violation.kind)), Outcome::Declared)
+        Outcome::of(&self.booted, &inputs.into(), self.declared(), spent)
     }
 
     fn declared(&self) -> impl Iterator<Item = &crate::lesson::manifest::BandSpec> {
@@ -134,18 +119,8 @@ impl RangeMap {
     fn bands(&self) -> Vec<Band> {
         let ends = self.starts.iter().skip(1).map(|(start, _)| start - 1).chain(self.samples.last().copied());
         let band = |(&(from, outcome), to): (&(u64, Outcome), u64)| {
-            let declared = match outcome {
-                Outcome::Declared(index) => self.declared().nth(index),
-                _ => None,
-            };
-            let (class, detail, tone) = match (declared, outcome) {
-                (Some(band), _) => (band.class.as_str(), band.detail.as_str(), band.tone),
-                (_, Outcome::Other(Some(kind))) if kind.is_gap() => ("unknown", kind.title(), Tone::Neutral),
-                (_, Outcome::Other(Some(kind))) => ("fails", kind.title(), Tone::Bad),
-                (_, Outcome::Other(None)) => ("ends", "The run ends well", Tone::Neutral),
-                _ => ("irregular", "The outcome changes too often to map", Tone::Strange),
-            };
-            Band { from, to, class: class.into(), detail: detail.into(), tone }
+            let (class, detail, tone) = outcome.words(self.declared());
+            Band { from, to, class, detail, tone }
         };
         self.starts.iter().zip(ends).map(band).collect()
     }

@@ -6,6 +6,7 @@ use crate::event::{Event, Posted};
 use crate::fabric::{DELAY_NANOSECONDS, Flight, Traffic};
 use crate::transport::{Activity, Problem};
 use crate::verbs::{QpId, WcStatus};
+use crate::wire::mad::smp::notice;
 use crate::wire::{Body, Service};
 use crate::words::{duration, listed, plural};
 use crate::world::World;
@@ -207,6 +208,9 @@ fn deeds(traffic: &[&Traffic]) -> Vec<String> {
             }
             _ if is_flush(&item) => format!("flushes {}", plural(flushed, "request")),
             Traffic::Adapter { activity, .. } => deed(activity),
+            Traffic::Sent { flight, .. } if let Some(trap) = flight.parcel.packet.trap() => {
+                format!("drops it, counts it and sends trap {} to the subnet manager", trap.get(notice::TRAP))
+            }
             Traffic::Sent { flight, .. } => format!("answers with {}", flight.parcel.packet.name()),
             _ => continue,
         };

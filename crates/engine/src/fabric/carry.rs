@@ -73,7 +73,7 @@ impl Fabric {
         let reception = self.adapter_mut(to).receive(&flight.parcel, &mut Bus { dma: memory, host: to });
         let problem = reception.problem.map(Rc::new);
         problem.iter().for_each(|problem| self.note_loss(&flight, problem));
-        if let Some(Problem::PKey { .. } | Problem::PKeyTable { .. }) = problem.as_deref() {
+        if problem.as_deref().is_some_and(Problem::is_of_pkey) {
             self.raise_trap(to, &flight.parcel.packet, flight.parcel.sender.0);
         }
         log(Traffic::Arrived { flight, to, problem });

@@ -57,6 +57,11 @@ impl Fabric {
         });
     }
 
+    /// Has the manager give some hosts exactly these P_Key tables, with no time passing.
+    pub(crate) fn assign_pkeys(&mut self, tables: impl Iterator<Item = (usize, Vec<u16>)>) {
+        self.change_subnet(|Managed { subnet, manager, .. }| subnet.assign_pkeys(manager, tables));
+    }
+
     fn change_subnet<T>(&mut self, change: impl FnOnce(&mut Managed) -> T) -> Option<T> {
         let managed = Rc::make_mut(self.managed.as_mut()?);
         for (host, adapter) in self.adapters.iter().enumerate() {
@@ -168,7 +173,11 @@ impl Fabric {
         let tag = flight.parcel.tag.0.clone();
         log(Traffic::Arrived { flight, to: end.node, problem: None });
         let reply = match mad.method() {
-            METHOD_TRAP => self.manager_on(end.node).and_then(|_| Manager::repress(&mad)),
+            METHOD_TRAP => {
+                let answer = self.manager_on(end.node).and_then(|_| Manager::repress(&mad));
+                self.traps_heard += u64::from(answer.is_some());
+                answer
+            }
             METHOD_GET_RESPONSE if end.node < self.adapters.len() => {
                 let address = AddressVector { dlid: source, port_num: 1, ..AddressVector::default() };
                 let incoming = Incoming { mad, from: MadPath { address, pkey_index: 0 }, origin: tag.origin };

@@ -150,6 +150,8 @@ pub struct Fabric {
     cut: BTreeSet<LinkId>,
     flights: VecDeque<Flight>,
     packets_sent: u64,
+    /// How many the manager has received.
+    pub(crate) traps_heard: u64,
 }
 
 impl Hash for Fabric {
@@ -202,6 +204,7 @@ impl Fabric {
             cut: BTreeSet::new(),
             flights: VecDeque::new(),
             packets_sent: 0,
+            traps_heard: 0,
         }
     }
 

@@ -7,23 +7,32 @@ use super::manifest::{Condition, Watch};
 use crate::check::{Report, Verdict};
 use crate::world::World;
 
-/// Evaluates `watch` in the first thread that has its names in scope.
-pub(crate) fn evaluate(watch: &Watch, world: &World) -> Result<Value, Unavailable> {
-    let mut results =
-        world.threads().map(|thread| world.machine(thread.host).evaluate(thread.id, &watch.expression));
+/// Evaluates `watch` in the first thread of `host` that has its names in scope.
+pub(crate) fn evaluate(watch: &Watch, world: &World, host: usize) -> Result<Value, Unavailable> {
+    let threads = world.threads().filter(|thread| thread.host == host);
+    let mut results = threads.map(|thread| world.machine(host).evaluate(thread.id, &watch.expression));
     let first = results.next().unwrap_or(Err(Unavailable::Unreadable));
     first.or_else(|why| results.find(Result::is_ok).unwrap_or(Err(why)))
 }
 
+/// The first host on which `watch` is not 0.
+pub(crate) fn host_where(watch: &Watch, world: &World) -> Option<usize> {
+    let is_true = |value: Value| value.number.is_some_and(|number| number != 0);
+    (0..world.host_count()).find(|&host| evaluate(watch, world, host).is_ok_and(is_true))
+}
+
 impl Condition {
     pub fn holds(&self, world: &World) -> bool {
-        let is_true = |watch| evaluate(watch, world).is_ok_and(|value| value.number.is_some_and(|n| n != 0));
+        let fabric = world.fabric();
         let went_wrong_so = || world.violation().is_some_and(|found| self.violation.contains(&found.kind));
         let was_found = |sighting| world.ipoib().is_some_and(|ipoib| ipoib.sightings.contains(sighting));
         (!self.finished || world.has_finished())
             && (self.violation.is_empty() || went_wrong_so())
             && (self.found.is_empty() || self.found.iter().any(was_found))
-            && self.when.as_ref().is_none_or(is_true)
+            && fabric.traps_heard >= self.traps
+            && (0..fabric.topology().hosts())
+                .any(|host| fabric.adapter(host).port.bad_pkey_cntr >= self.bad_pkeys)
+            && self.when.as_ref().is_none_or(|watch| host_where(watch, world).is_some())
     }
 }
 

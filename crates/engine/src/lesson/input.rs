@@ -5,6 +5,7 @@ use std::num::IntErrorKind;
 
 use serde::Deserialize;
 
+use super::table;
 use crate::words::{excerpt, grouped, listed};
 
 /// Values by input name. An input that is missing has its default.
@@ -20,13 +21,18 @@ pub(crate) enum Setting {
     Text(String),
 }
 
-/// An unsigned number, or one of a few choices.
+/// An unsigned number, one of a few choices, or a P_Key table.
 #[derive(Clone, Debug, PartialEq, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Input {
     pub name: String,
     pub label: String,
+    #[serde(skip)]
     pub default: u64,
+    #[serde(rename = "default")]
+    pub(super) written_default: Setting,
+    /// The host whose P_Key table it is.
+    pub pkeys_of: Option<String>,
     #[serde(default = "largest_word")]
     pub max: u64,
     /// Empty for a number.
@@ -66,9 +72,30 @@ pub(crate) struct Sampling {
 }
 
 impl Input {
-    /// Reads a choice's name, or a number in decimal or hexadecimal.
+    /// Whether it has a range, as choices and tables do not.
+    pub fn is_number(&self) -> bool {
+        self.choices.is_empty() && self.pkeys_of.is_none()
+    }
+
+    /// The entries of a value that is a P_Key table, with the unused ones.
+    pub fn entries(table: u64) -> Vec<u16> {
+        table::unpack(table).into()
+    }
+
+    /// The P_Key table `table`, with the key that `text` spells at `index`. No text empties the entry.
+    pub fn with_entry(&self, table: u64, index: usize, text: &str) -> Result<u64, String> {
+        let (mut keys, text) = (table::unpack(table), text.trim());
+        let entry = keys.get_mut(index).ok_or_else(|| format!("{} has no entry {index}", self.name))?;
+        *entry = if text.is_empty() { 0 } else { table::parse_key(&self.name, text)? };
+        Ok(table::pack(&keys))
+    }
+
+    /// Reads a choice's name, a number in decimal or hexadecimal, or a table's keys.
     pub fn parse(&self, text: &str) -> Result<u64, String> {
         let text = text.trim();
+        if self.pkeys_of.is_some() {
+            return table::parse(&self.name, text);
+        }
         let named =
             |choice: &&Choice| [&choice.name, &choice.label].iter().any(|s| s.eq_ignore_ascii_case(text));
         if let Some(choice) = self.choices.iter().find(named) {
@@ -98,13 +125,16 @@ impl Input {
     pub fn show(&self, value: u64) -> String {
         match self.choices.iter().find(|choice| choice.value == value) {
             Some(choice) => choice.name.clone(),
+            None if self.pkeys_of.is_some() => table::show(value),
             None if self.hex => format!("{value:#x}"),
             None => value.to_string(),
         }
     }
 
     pub(crate) fn admit(&self, value: u64) -> Result<u64, String> {
-        if self.choices.is_empty() {
+        if self.pkeys_of.is_some() {
+            Ok(value)
+        } else if self.choices.is_empty() {
             (value <= self.max).then_some(value).ok_or_else(|| self.too_large(&grouped(value)))
         } else {
             let offered = self.choices.iter().any(|choice| choice.value == value);
@@ -114,6 +144,9 @@ impl Input {
 
     pub(crate) fn resolve(&self, setting: &Setting) -> Result<u64, String> {
         match setting {
+            Setting::Number(_) if self.pkeys_of.is_some() => {
+                Err(format!("{} is a P_Key table, which is written like \"ffff 8001\"", self.name))
+            }
             Setting::Number(value) => self.admit(*value),
             Setting::Text(text) => self.parse(text),
         }

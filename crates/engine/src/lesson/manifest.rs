@@ -75,6 +75,9 @@ pub struct Scenario {
     /// The first runs the C. The others have only an adapter.
     #[serde(default = "one_host")]
     pub(crate) hosts: Vec<String>,
+    /// Whether the others run the C too.
+    #[serde(default)]
+    pub(crate) runs_on_every_host: bool,
     /// The actors whose order is a choice. Empty for all.
     #[serde(default)]
     pub(crate) choices: Vec<String>,
@@ -222,6 +225,12 @@ pub(crate) struct Condition {
     /// Any of these has happened.
     #[serde(default)]
     pub found: Vec<Sighting>,
+    /// The least that some port's `bad_pkey_cntr` is.
+    #[serde(default)]
+    pub bad_pkeys: u16,
+    /// The fewest traps that the subnet manager has received.
+    #[serde(default)]
+    pub traps: u64,
 }
 
 /// A C expression, with its text.
@@ -259,11 +268,21 @@ pub(crate) struct PictureSpec {
     pub rows: Vec<Row>,
     /// The input that a range map starts with.
     pub input: Option<String>,
+    /// The inputs of a matrix's rows and columns.
+    #[serde(default)]
+    pub axes: Vec<String>,
+    /// Empty for all.
+    #[serde(default)]
+    pub hosts: Vec<String>,
     #[serde(default, rename = "band")]
     pub bands: Vec<BandSpec>,
 }
 
 impl PictureSpec {
+    pub fn shows_host(&self, host: &str) -> bool {
+        self.hosts.is_empty() || self.hosts.iter().any(|name| name == host)
+    }
+
     pub fn appears_in(&self, scenario: &str) -> bool {
         self.scenarios.is_empty() || self.scenarios.iter().any(|name| name == scenario)
     }
@@ -282,6 +301,10 @@ pub(crate) enum Widget {
     KernelThreads,
     Fabric,
     Ladder,
+    Matrix,
+    Pkeys,
+    Traps,
+    Broadcast,
 }
 
 #[derive(Deserialize)]
@@ -293,7 +316,7 @@ pub(crate) struct Row {
     pub when: Option<Watch>,
 }
 
-/// One way in which a run can end, for a range map. The first that fits is used.
+/// One way in which a run can end, for a range map or a matrix. The first that fits is used.
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct BandSpec {
@@ -303,7 +326,7 @@ pub(crate) struct BandSpec {
     pub run: Condition,
 }
 
-/// How a band of a range map should feel.
+/// How a band of a range map, or a cell of a matrix, should feel.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Tone {

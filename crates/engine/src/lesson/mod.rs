@@ -5,6 +5,7 @@ mod input;
 pub(crate) mod manifest;
 mod stage;
 mod story;
+pub(crate) mod table;
 mod validate;
 
 use std::collections::{BTreeMap, BTreeSet};
@@ -16,7 +17,7 @@ pub use input::{Choice, Input, Inputs};
 pub use manifest::{Act, Goal, Preset, Scenario, Tone, Variant};
 pub use stage::StartError;
 
-pub(crate) use condition::evaluate;
+pub(crate) use condition::{evaluate, host_where};
 use input::Settings;
 use manifest::{Manifest, PictureSpec};
 
@@ -106,6 +107,10 @@ impl Lesson {
 
     /// Fills in what the manifest leaves to the story or to defaults.
     fn complete(&mut self, mut sections: Vec<story::Section>) -> Result<(), LessonError> {
+        for input in &mut self.manifest.inputs {
+            let refused = |why| LessonError::new(MANIFEST, format!("input `{}`: {why}", input.name));
+            input.default = input.resolve(&input.written_default).map_err(refused)?;
+        }
         let required = self.required_scenarios();
         for act in &mut self.manifest.acts {
             let index = sections.iter().position(|section| section.id == act.id);

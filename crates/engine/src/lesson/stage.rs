@@ -63,19 +63,29 @@ impl Lesson {
             &files,
             Options { units, defines: scenario.defines.clone(), narrate: true, ..Options::default() },
         )
+        .map(Rc::new)
         .map_err(StartError::Compile)?;
         let sources = program.sources();
         let is_stepped =
             |name: &str| name == scenario.editable || scenario.harness.iter().any(|file| file == name);
         let natives = |names: &[String]| names.iter().filter_map(|name| bind::native_index(name)).collect();
-        let host_rules = HostRules {
-            main_thread: scenario.thread.clone(),
+        let host_rules = |thread: &String| HostRules {
+            main_thread: thread.clone(),
             stepped: (0..sources.file_count() as u32)
                 .map(|file| is_stepped(sources.name(FileId(file))))
                 .collect(),
             editable: sources.find(&scenario.editable),
         };
+        let seat = |input: &super::Input| {
+            scenario.hosts.iter().position(|host| input.pkeys_of.as_ref() == Some(host))
+        };
         let rules = Rules {
+            tables: self
+                .inputs()
+                .iter()
+                .enumerate()
+                .filter_map(|(at, input)| Some((at, seat(input)?)))
+                .collect(),
             is_lesson: true,
             step_bound: scenario.step_bound,
             gate: scenario.windows.as_ref().map(|windows| Gate {
@@ -85,10 +95,18 @@ impl Lesson {
             }),
             choices: scenario.choices.clone(),
         };
-        let machine = Machine::new(Rc::new(program), std::slice::from_ref(&scenario.thread))
-            .map_err(|fault| StartError::Invalid(fault.message.clone()))?;
+        let host = |thread: &String| {
+            let machine = Machine::new(program.clone(), std::slice::from_ref(thread));
+            Ok(Host::new(machine.map_err(|fault| fault.message)?, host_rules(thread)))
+        };
+        let threads = if scenario.runs_on_every_host {
+            &scenario.hosts
+        } else {
+            std::slice::from_ref(&scenario.thread)
+        };
+        let hosts = threads.iter().map(host).collect::<Result<_, String>>()?;
         let fabric = Fabric::new(Topology::star(&scenario.hosts), scenario.device, scenario.link);
-        Ok(World::new(vec![Host::new(machine, host_rules)], fabric, rules))
+        Ok(World::new(hosts, fabric, rules))
     }
 
     /// A value for every input, in the lesson's order: the one given, or else its default.

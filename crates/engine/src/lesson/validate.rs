@@ -3,13 +3,17 @@
 use std::collections::BTreeSet;
 
 use super::manifest::{PictureSpec, Widget};
-use super::{Act, Goal, Lesson, Scenario, Variant};
+use super::{Act, Goal, Input, Lesson, Scenario, Variant};
 use crate::bind;
+use crate::program;
+use crate::verbs::LinkLayer;
 
 /// A run is kept step by step, so its length must be bounded.
 const MOST_STEPS: u64 = 200_000;
 const MOST_STATES: u32 = 5_000_000;
 const MOST_HOSTS: usize = 16;
+/// Each cell of a matrix is a run.
+const MOST_ALONG_AN_AXIS: usize = 12;
 
 type Outcome = Result<(), String>;
 
@@ -26,7 +30,7 @@ pub(super) fn check(lesson: &Lesson) -> Outcome {
     distinct("goal", lesson.acts().iter().flat_map(|act| &act.goals).map(|goal| &goal.id))?;
     ensure(!lesson.required_scenarios().is_empty(), "at least one scenario must be required")?;
     ensure(!lesson.acts().is_empty(), "a lesson needs an act")?;
-    each("input", lesson.inputs(), |i| &i.name, |input| input.admit(input.default).map(drop))?;
+    each("input", lesson.inputs(), |i| &i.name, |input| check_input(lesson, input))?;
     each("scenario", lesson.scenarios(), |s| &s.name, |scenario| check_scenario(lesson, scenario))?;
     each("variant", lesson.variants(), |v| &v.name, |variant| check_variant(lesson, variant))?;
     each("act", lesson.acts(), |a| &a.id, |act| check_act(lesson, act))?;
@@ -46,6 +50,16 @@ fn each<T>(kind: &str, items: &[T], name: fn(&T) -> &String, check: impl Fn(&T) 
     items.iter().try_for_each(|item| check(item).map_err(|why| format!("{kind} `{}`: {why}", name(item))))
 }
 
+fn check_input(lesson: &Lesson, input: &Input) -> Outcome {
+    let Some(host) = &input.pkeys_of else { return Ok(()) };
+    ensure(input.choices.is_empty(), "a P_Key table has no `choices`")?;
+    let tables = lesson.inputs().iter().filter(|other| other.pkeys_of == input.pkeys_of);
+    ensure(tables.count() == 1, format!("{host} has more than one P_Key table"))?;
+    let mut homes = lesson.scenarios().iter().filter(|scenario| scenario.hosts.contains(host)).peekable();
+    ensure(homes.peek().is_some(), format!("no scenario has `{host}` in its `hosts`"))?;
+    ensure(homes.all(|scenario| scenario.link == LinkLayer::InfiniBand), "P_Key tables are for InfiniBand")
+}
+
 fn check_scenario(lesson: &Lesson, scenario: &Scenario) -> Outcome {
     let edits_main_file = scenario.editable == lesson.editable();
     ensure(edits_main_file || !scenario.required, "a required scenario must use the lesson's editable file")?;
@@ -60,7 +74,7 @@ fn check_scenario(lesson: &Lesson, scenario: &Scenario) -> Outcome {
         format!("max_states is from 1 to {MOST_STATES}"),
     )?;
     ensure((1..=MOST_HOSTS).contains(&scenario.hosts.len()), format!("it has from 1 to {MOST_HOSTS} hosts"))?;
-    distinct("host", scenario.hosts.iter())?;
+    program::check_host_names(&scenario.hosts.iter().map(String::as_str).collect::<Vec<_>>())?;
     scenario.inputs.iter().try_for_each(|name| lesson.find_input(name).map(drop))?;
     for sweep in &scenario.sweeps {
         for name in sweep.over.iter().chain(sweep.values.keys()) {
@@ -68,6 +82,10 @@ fn check_scenario(lesson: &Lesson, scenario: &Scenario) -> Outcome {
                 scenario.inputs.contains(name),
                 format!("a sweep uses `{name}`, which is not in its inputs"),
             )?;
+        }
+        for name in &sweep.over {
+            let is_table = lesson.find_input(name)?.pkeys_of.is_some();
+            ensure(!is_table, format!("`{name}` is a P_Key table, so a sweep must list its `values`"))?;
         }
         for (name, values) in &sweep.values {
             ensure(!values.is_empty(), format!("a sweep gives `{name}` no values"))?;
@@ -115,7 +133,24 @@ fn check_goal(lesson: &Lesson, act: &Act, goal: &Goal) -> Outcome {
 
 fn check_picture(lesson: &Lesson, picture: &PictureSpec) -> Outcome {
     picture.scenarios.iter().try_for_each(|name| lesson.find_scenario(name).map(drop))?;
+    let homes = || lesson.scenarios().iter().filter(|scenario| picture.appears_in(&scenario.name));
+    for host in &picture.hosts {
+        ensure(
+            homes().any(|home| home.hosts.contains(host)),
+            format!("none of its scenarios has the host `{host}`"),
+        )?;
+    }
     match picture.widget {
+        Widget::Matrix => {
+            ensure(matches!(&picture.axes[..], [one, other] if one != other), "it needs two `axes`")?;
+            picture.axes.iter().try_for_each(|name| {
+                ensure(
+                    (1..=MOST_ALONG_AN_AXIS).contains(&lesson.find_input(name)?.choices.len()),
+                    format!("`{name}` must have from 1 to {MOST_ALONG_AN_AXIS} `choices`"),
+                )
+            })
+        }
+        Widget::Pkeys | Widget::Traps | Widget::Broadcast => Ok(()),
         Widget::Fields | Widget::Bits => ensure(!picture.rows.is_empty(), "it needs `rows`"),
         Widget::Bar => ensure(picture.rows.len() > 1, "it needs `rows`: the parts, then the total"),
         Widget::RangeMap => lesson.find_input(picture.input.as_deref().ok_or("it needs `input`")?).map(drop),

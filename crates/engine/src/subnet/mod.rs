@@ -83,6 +83,17 @@ impl Subnet {
         manager.sweep(&mut |request| self.exchange(home, request));
     }
 
+    /// Has the manager load each node's table as it is given, whatever its partitions say.
+    pub(crate) fn assign_pkeys(
+        &mut self,
+        manager: &mut Manager,
+        tables: impl Iterator<Item = (usize, Vec<u16>)>,
+    ) {
+        let by_guid = tables.map(|(node, table)| (self.port(self.main_port(node)).guid, table)).collect();
+        let home = manager.home;
+        manager.assign_pkeys(by_guid, &mut |request| self.exchange(home, request));
+    }
+
     /// A warning for each node that the manager has not found.
     pub fn unreached(&self, manager: &Manager) -> Vec<Diagnostic> {
         let mut remarks = Remarks::new(&self.file);

@@ -61,7 +61,11 @@ pub(crate) enum Problem {
 impl Problem {
     /// Whether it shows in one of the port's counters.
     pub fn is_counted(&self) -> bool {
-        matches!(self, Problem::PKey { .. } | Problem::PKeyTable { .. } | Problem::QKey { .. })
+        self.is_of_pkey() || matches!(self, Problem::QKey { .. })
+    }
+
+    pub(crate) fn is_of_pkey(&self) -> bool {
+        matches!(self, Problem::PKey { .. } | Problem::PKeyTable { .. })
     }
 
     /// A word or two for a picture.

@@ -5,6 +5,7 @@ use std::net::Ipv4Addr;
 
 use super::refusal::within;
 use super::{AddressVector, Gid, Limits, LinkLayer, QpId, Refusal};
+use crate::wire::ipoib::{broadcast_mgid, pkey_in_mgid};
 use crate::wire::{DEFAULT_PKEY, Grh, Route};
 
 const ROCE_GID_TABLE_LENGTH: u16 = 255;
@@ -76,6 +77,8 @@ pub struct Port {
     pub bad_pkey_cntr: u16,
     /// Datagrams dropped for their Q_Key.
     pub qkey_viol_cntr: u16,
+    /// The key of the IPoIB child interface that has the host's IP address, if the parent does not.
+    pub(crate) child_pkey: Option<u16>,
 }
 
 impl Port {
@@ -93,6 +96,7 @@ impl Port {
             is_active: true,
             bad_pkey_cntr: 0,
             qkey_viol_cntr: 0,
+            child_pkey: None,
         }
     }
 
@@ -113,6 +117,7 @@ impl Port {
             is_active: true,
             bad_pkey_cntr: 0,
             qkey_viol_cntr: 0,
+            child_pkey: None,
         }
     }
 
@@ -163,10 +168,15 @@ impl Port {
         of_partition.min_by_key(|(_, own)| !**own).map(|(index, _)| index)
     }
 
-    /// The key that names the partition of the host's IP interface. IPoIB takes the first entry, and sets
-    /// its top bit so that full and limited members name the same broadcast group.
+    /// The key that IPoIB starts from: a child interface's own, or else the first entry.
+    pub(crate) fn given_pkey(&self) -> u16 {
+        self.child_pkey.or(self.pkeys.first().copied()).unwrap_or(0)
+    }
+
+    /// The key that names the partition of the host's IP interface. rdma_cm reads it out of the interface's
+    /// broadcast address, where its top bit is always set.
     pub(crate) fn interface_pkey(&self) -> u16 {
-        self.pkeys.first().unwrap_or(&0) | 0x8000
+        pkey_in_mgid(broadcast_mgid(self.given_pkey()))
     }
 
     /// The key that the IP interface's packets carry.

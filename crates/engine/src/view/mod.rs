@@ -6,6 +6,7 @@ mod journal;
 mod ladder;
 mod ledger;
 mod network;
+mod partitions;
 mod picture;
 mod printout;
 mod queues;
@@ -21,6 +22,7 @@ pub use capture::CaptureFile;
 pub use cluster::Cluster;
 pub use ladder::{Ladder, Moment, Rung};
 pub use network::{Fate, Link, Network, Node, PacketKind, PacketSummary, QpPlace};
+pub use partitions::{BroadcastGroup, PKeyTable, Trap};
 pub use picture::{
     Endpoint, EndpointState, Freshness, Life, ObjectNode, Picture, Reading, Reference, ReferenceState,
 };

@@ -1,6 +1,6 @@
 //! The widgets that a lesson's picture is made of.
 
-use super::{KernelThreadView, Ladder, Network, Rings};
+use super::{BroadcastGroup, KernelThreadView, Ladder, Network, PKeyTable, Rings, Trap};
 
 /// One widget, filled in from the paused run.
 #[derive(Clone, Debug, PartialEq)]
@@ -54,6 +54,25 @@ pub enum Picture {
     Ladder {
         title: String,
         ladder: Ladder,
+    },
+    /// What the code does for each pair of two inputs' choices; a [`Matrix`](crate::Matrix) finds the cells.
+    Matrix {
+        title: String,
+        axes: [String; 2],
+    },
+    PKeys {
+        title: String,
+        tables: Vec<PKeyTable>,
+    },
+    /// What the subnet manager has been told.
+    Traps {
+        title: String,
+        traps: Vec<Trap>,
+    },
+    /// How each IP interface's key becomes the address of a group.
+    Broadcast {
+        title: String,
+        groups: Vec<BroadcastGroup>,
     },
 }
 

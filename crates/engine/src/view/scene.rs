@@ -5,12 +5,13 @@ use std::rc::Rc;
 use cvm::{Unavailable, Value};
 
 use super::ledger::Ledger;
+use super::partitions::{PartitionLog, broadcast_groups};
 use super::requests::Marks;
 use super::rings::{kernel_threads, rings};
 use super::{Cluster, Freshness, KernelThreadView, Picture, Reading};
 use crate::event::Event;
-use crate::lesson::evaluate;
 use crate::lesson::manifest::{PictureSpec, Row, Widget};
+use crate::lesson::{evaluate, host_where};
 use crate::world::World;
 
 const LADDER_RUNGS: usize = 24;
@@ -21,6 +22,8 @@ pub(crate) struct Scene {
     ledger: Rc<Ledger>,
     marks: Rc<Marks>,
     kernel_threads: Vec<KernelThreadView>,
+    /// Kept only for the pictures that show it.
+    partitions: Option<Rc<PartitionLog>>,
     /// One for each row of each picture, in order.
     watched: Vec<Rc<Watched>>,
 }
@@ -52,16 +55,22 @@ impl Scene {
         position: usize,
         world: &World,
     ) -> Self {
+        let specs: Vec<_> = specs.collect();
+        let partitions =
+            specs.iter().any(|spec| matches!(spec.widget, Widget::Pkeys | Widget::Traps)).then(|| {
+                Rc::new(self.partitions.clone().unwrap_or_default().next(events, position, world.fabric()))
+            });
         let mut ledger = self.ledger.clone();
         for event in events.iter().filter(|event| Ledger::cares_about(event)) {
             Rc::make_mut(&mut ledger).record(event, position, world.sources(0));
         }
         let watch = |(index, row): (usize, &Row)| {
             let before = self.watched.get(index);
-            let result = match row.when.as_ref().map(|when| evaluate(when, world)) {
+            let host = row.when.as_ref().and_then(|when| host_where(when, world)).unwrap_or(0);
+            let result = match row.when.as_ref().map(|when| evaluate(when, world, host)) {
                 Some(Ok(when)) if when.number == Some(0) => Err(Unavailable::Uninitialised),
                 Some(Err(why)) => Err(why),
-                _ => evaluate(&row.value, world),
+                _ => evaluate(&row.value, world, host),
             };
             let now = match (result, before.and_then(|before| before.value())) {
                 (Ok(value), _) => Watched::Live(value),
@@ -82,8 +91,9 @@ impl Scene {
         Self {
             ledger,
             marks,
+            partitions,
             kernel_threads,
-            watched: specs.flat_map(|spec| &spec.rows).enumerate().map(watch).collect(),
+            watched: specs.iter().flat_map(|spec| &spec.rows).enumerate().map(watch).collect(),
         }
     }
 
@@ -117,6 +127,14 @@ impl Scene {
                 Widget::KernelThreads => Picture::KernelThreads { title, rows: self.kernel_threads.clone() },
                 Widget::Fabric => Picture::Fabric { title, network: cluster.network() },
                 Widget::Ladder => Picture::Ladder { title, ladder: cluster.ladder(LADDER_RUNGS) },
+                Widget::Matrix => Picture::Matrix { title, axes: spec.axes.clone().try_into().ok()? },
+                Widget::Pkeys => {
+                    Picture::PKeys { title, tables: self.partitions.as_ref()?.tables(spec, world.fabric()) }
+                }
+                Widget::Traps => Picture::Traps { title, traps: self.partitions.as_ref()?.traps(position) },
+                Widget::Broadcast => {
+                    Picture::Broadcast { title, groups: broadcast_groups(spec, world.fabric()) }
+                }
                 Widget::Listens => Picture::Listens { title, rows: self.ledger.rows(position) },
             })
         };

@@ -1,6 +1,7 @@
 //! IP over InfiniBand: its addresses, its frames, and the ARP and UDP inside them. The layouts are Linux's.
 
 use std::net::Ipv4Addr;
+use std::ops::Range;
 
 use super::checksum::internet;
 use super::frame::Writer;
@@ -25,10 +26,25 @@ const UDP_HEADER_BYTES: usize = 8;
 const UDP: u8 = 17;
 const DISCARD_PORT: u16 = 9;
 
+pub(crate) const MGID_PKEY: Range<usize> = 4..6;
+/// The bytes of a broadcast MGID, and what each part says.
+pub(crate) const MGID_FIELDS: [(Range<usize>, &str); 6] = [
+    (0..1, "group"),
+    (1..2, "link"),
+    (2..4, "IPv4"),
+    (MGID_PKEY, "P_Key"),
+    (6..12, "unused"),
+    (12..16, "broadcast"),
+];
+
 /// The IPv4 broadcast group of a partition. Full and limited members must name the same group, so the
 /// membership bit is always set.
 pub(crate) fn broadcast_mgid(pkey: u16) -> Gid {
     Gid((0xff12_401b << 96 | u128::from(pkey | FULL_MEMBER) << 80 | 0xffff_ffff).to_be_bytes())
+}
+
+pub(crate) fn pkey_in_mgid(mgid: Gid) -> u16 {
+    u16::from_be_bytes([mgid.0[MGID_PKEY.start], mgid.0[MGID_PKEY.start + 1]])
 }
 
 /// What an interface with this UD QP listens for.

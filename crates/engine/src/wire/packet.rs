@@ -2,7 +2,7 @@
 
 use super::Route;
 use super::ipoib::Arp;
-use super::mad::Mad;
+use super::mad::{METHOD_TRAP, Mad};
 
 /// The RNR timer's codes, in units of 10 µs. Code 0 is the longest.
 const RNR_TIMES: [u32; 32] = [
@@ -225,6 +225,11 @@ impl Packet {
     /// Whether it goes from QP0 to QP0.
     pub(crate) fn is_smp(&self) -> bool {
         self.destination_qp == 0 && matches!(self.body, Body::Datagram { source_qp: 0, .. })
+    }
+
+    /// The notice that it carries, if it is a trap for the subnet manager.
+    pub(crate) fn trap(&self) -> Option<Mad> {
+        self.is_smp().then(|| Mad::of(self))?.filter(|mad| mad.method() == METHOD_TRAP)
     }
 
     /// Its operation in a few words, such as "SEND First" or "RNR NAK".

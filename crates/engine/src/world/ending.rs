@@ -47,14 +47,23 @@ impl World {
                     && self.sleepers().next().is_none()
                     && self.hosts.iter().all(|host| host.stack.alarms().next().is_none())
                     && self.fabric.only_retries_for_ever(&self.pacing.retriers));
-        if !self.hosts.last().is_some_and(has_exited) || (0..self.hosts.len()).any(|host| self.is_held(host))
-        {
+        // A lesson ends with the host that has done the work, or that has failed to.
+        let has_decided = |host: &super::Host| {
+            host.exit_status.is_some_and(|status| status != 0 || host.stack.harness.done)
+        };
+        let is_decided = self.rules.is_lesson && self.hosts.iter().any(has_decided);
+        let is_closing = match self.rules.is_lesson {
+            true => is_decided || self.hosts.iter().all(has_exited),
+            false => self.hosts.last().is_some_and(has_exited),
+        };
+        if !is_closing || (0..self.hosts.len()).any(|host| self.is_held(host)) {
             return self.violation = is_stuck.then(|| self.deadlock().into());
         }
         // A server that is still waiting when its client has gone is no failure.
         let waited = self.clock - *self.pacing.closing_since.get_or_insert(self.clock);
-        let all_have_exited = self.hosts.iter().all(has_exited) && self.busy_workers().next().is_none();
-        if all_have_exited || is_stuck || waited > CLOSING_NANOSECONDS {
+        let is_over =
+            (is_decided || self.hosts.iter().all(has_exited)) && self.busy_workers().next().is_none();
+        if is_over || is_stuck || waited > CLOSING_NANOSECONDS {
             let status = self
                 .hosts
                 .iter()

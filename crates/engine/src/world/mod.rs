@@ -101,7 +101,7 @@ impl Host {
 pub(crate) struct World {
     rules: Rc<Rules>,
     hosts: Vec<Host>,
-    /// How many hosts have started. Each does once the one before it has blocked.
+    /// How many hosts have started. Outside a lesson, each does once the one before it has blocked.
     started: usize,
     fabric: Fabric,
     tcp: Rc<Tcp>,
@@ -130,8 +130,11 @@ impl World {
     /// `fabric` has an adapter for each of `hosts`, of which there is at least one. Any further ones run no C.
     pub fn new(hosts: Vec<Host>, fabric: Fabric, rules: Rules) -> Self {
         Self {
+            started: match rules.is_lesson {
+                true => hosts.len(),
+                false => hosts.iter().position(|host| host.held_command.is_none()).unwrap_or(0) + 1,
+            },
             rules: Rc::new(rules),
-            started: hosts.iter().position(|host| host.held_command.is_none()).unwrap_or(0) + 1,
             hosts,
             fabric,
             tcp: Rc::default(),
@@ -198,6 +201,10 @@ impl World {
 
     fn threads_of(&self, host: usize) -> impl Iterator<Item = Thread> + Clone + use<> {
         (0..self.machine(host).thread_count()).map(move |id| Thread { host, id: ThreadId(id) })
+    }
+
+    pub fn has_exited(&self, host: usize) -> bool {
+        self.hosts[host].exit_status.is_some()
     }
 
     pub fn has_ended(&self, thread: Thread) -> bool {

@@ -18,11 +18,14 @@ pub(crate) struct Rules {
     pub gate: Option<Gate>,
     /// The actors whose order is a choice. Empty for all.
     pub choices: Vec<String>,
+    /// For each input that is a P_Key table: its position among the inputs, and its host.
+    pub tables: Vec<(usize, usize)>,
 }
 
 impl Rules {
     /// For programs that run by themselves.
-    pub const FREE: Rules = Rules { is_lesson: false, step_bound: u64::MAX, gate: None, choices: Vec::new() };
+    pub const FREE: Rules =
+        Rules { is_lesson: false, step_bound: u64::MAX, gate: None, choices: Vec::new(), tables: Vec::new() };
 }
 
 /// How one host's program is stepped.

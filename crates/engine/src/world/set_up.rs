@@ -1,8 +1,9 @@
 //! Running a lesson's harness up to the point at which the learner takes over.
 
-use super::World;
+use super::{Action, Thread, World};
 use crate::bind::InputValues;
 use crate::event::{Silent, Sink};
+use crate::lesson::table;
 
 impl World {
     /// Runs the part of a lesson's set-up that does not depend on its inputs.
@@ -18,6 +19,11 @@ impl World {
                 host.stack.harness.inputs = Some(inputs.clone());
                 host.stack.harness.wants_inputs = false;
             }
+            let rules = world.rules.clone();
+            if !rules.tables.is_empty() {
+                let table = |&(input, host): &(usize, usize)| (host, table::unpack(inputs[input].1).to_vec());
+                world.fabric.assign_pkeys(rules.tables.iter().map(table));
+            }
             world
         };
         self.fast_forward(with_inputs, sink)
@@ -28,9 +34,11 @@ impl World {
     fn fast_forward(&self, start: impl Fn(&Self) -> Self, sink: &mut dyn Sink) -> Self {
         let attempt = |sink: &mut dyn Sink| {
             let mut world = start(self);
-            while !world.hosts.iter().any(|host| host.stack.harness.begun || host.stack.harness.wants_inputs)
-            {
+            while !(0..world.hosts.len()).any(|host| world.has_paused(host)) {
                 world.apply(world.suggested()?, sink);
+            }
+            while let Some(thread) = world.straggler() {
+                world.apply(Action::Thread(thread), sink);
             }
             world.effort.clear();
             world.pacing = Default::default();
@@ -39,5 +47,15 @@ impl World {
         let quiet = attempt(&mut Silent);
         let done = if quiet.is_some() && sink.listening() { attempt(sink) } else { quiet };
         done.unwrap_or_else(|| start(self))
+    }
+
+    fn has_paused(&self, host: usize) -> bool {
+        let harness = &self.hosts[host].stack.harness;
+        harness.begun || harness.wants_inputs
+    }
+
+    /// Once one host has paused, each other goes on until it pauses too, waits or exits.
+    fn straggler(&self) -> Option<Thread> {
+        self.actions().into_iter().filter_map(Action::thread).find(|thread| !self.has_paused(thread.host))
     }
 }

@@ -1,10 +1,12 @@
-//! Searches that are too long for one frame: Check, and the range map.
+//! Searches that are too long for one frame: Check, the range map and the matrix.
 
 mod runner;
 
 use std::rc::Rc;
 
-use engine::{Band, Check, Inputs, Lesson, Progress, RangeMap, Report, Setup, StartError, Texts};
+use engine::{
+    Band, Check, Inputs, Lesson, Matrix, MatrixCell, Progress, RangeMap, Report, Setup, StartError, Texts,
+};
 use serde::{Deserialize, Serialize};
 
 pub(crate) use runner::Job;
@@ -16,6 +18,7 @@ const SLICE: u64 = 10_000;
 pub(crate) enum Task {
     Check { edits: Texts, scenarios: Vec<String> },
     Map { setup: Setup, input: String },
+    Matrix { setup: Setup, axes: [String; 2] },
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -23,12 +26,14 @@ pub(crate) enum Update {
     Progress(Progress),
     Checked(Report),
     Mapped(Vec<Band>),
+    Tabulated(Vec<MatrixCell>),
     Failed(String),
 }
 
 pub(crate) enum Search {
     Check(Box<Check>),
     Map(Box<RangeMap>),
+    Matrix(Box<Matrix>),
     Refused(String),
 }
 
@@ -39,6 +44,9 @@ impl Search {
                 Check::new(lesson, edits, scenarios, &Inputs::new()).map(Box::new).map(Search::Check)
             }
             Task::Map { setup, input } => RangeMap::new(lesson, setup, input).map(Box::new).map(Search::Map),
+            Task::Matrix { setup, axes } => {
+                Matrix::new(lesson, setup, axes).map(Box::new).map(Search::Matrix)
+            }
         };
         search.unwrap_or_else(|error: StartError| Search::Refused(error.to_string()))
     }
@@ -53,6 +61,9 @@ impl Search {
                 Search::Map(map) => {
                     map.run(SLICE).map_or_else(|| Update::Progress(map.progress()), Update::Mapped)
                 }
+                Search::Matrix(matrix) => {
+                    matrix.run(SLICE).map_or_else(|| Update::Progress(matrix.progress()), Update::Tabulated)
+                }
                 Search::Refused(reason) => Update::Failed(reason.clone()),
             };
             if update.is_final() || should_pause() {
@@ -63,7 +74,7 @@ impl Search {
 }
 
 impl Update {
-    fn is_final(&self) -> bool {
+    pub fn is_final(&self) -> bool {
         !matches!(self, Update::Progress(_))
     }
 }

@@ -4,6 +4,7 @@ use super::layout::{ibv_gid_entry, ibv_port_attr};
 use super::record::Image;
 use super::verb::{Answer, Failure, Verb, only_zero};
 use crate::errno::{EINVAL, ENODATA, ENOENT};
+use crate::event::Event;
 use crate::verbs::{ContextId, DeviceKind, Gid, GidEntry, GidType, LinkLayer, Port};
 
 const IBV_PORT_DOWN: u32 = 1;
@@ -121,6 +122,8 @@ pub(super) fn query_pkey(verb: &mut Verb) -> Answer {
     let index = verb.int(2)?;
     let pkey = port(verb)?.query_pkey(index.into())?;
     verb.output(3, "pkey", &pkey.to_be_bytes())?;
+    let host = verb.context.host;
+    verb.context.emit(|| Event::PKeyRead { host, index: index as u16 });
     verb.did("query P_Key", || format!("reads P_Key {index}, which is `{pkey:#06x}`"));
     Ok(0)
 }

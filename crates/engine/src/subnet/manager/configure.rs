@@ -49,6 +49,8 @@ impl Manager {
         let (tables, warnings) = self.partitions.tables(&members.collect::<Vec<_>>());
         self.warnings = warnings;
         for (end, table) in self.addressed.clone().into_iter().zip(tables) {
+            let table =
+                self.port(end).and_then(|port| self.assigned.get(&port.guid)).cloned().unwrap_or(table);
             let facing = self.port(end).and_then(|port| port.peer).filter(|peer| self.is_switch(peer.node));
             self.set_pkeys(end, &table, courier);
             let is_needed = |key: &u16| key & FULL_MEMBER != 0 || !table.contains(&(key | FULL_MEMBER));

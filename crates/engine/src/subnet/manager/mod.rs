@@ -19,6 +19,8 @@ pub struct Manager {
     /// Where it runs. Only whoever carries its SMPs needs to know.
     pub(crate) home: End,
     partitions: Partitions,
+    /// By port GUID: tables that overrule the partitions, entry by entry.
+    assigned: BTreeMap<u64, Vec<u16>>,
     /// In the order of their discovery. An [`End`] in the database counts nodes in this order too.
     nodes: Vec<Found>,
     by_guid: BTreeMap<u64, usize>,
@@ -66,6 +68,7 @@ impl Manager {
         Manager {
             home,
             partitions,
+            assigned: BTreeMap::new(),
             nodes: Vec::new(),
             by_guid: BTreeMap::new(),
             addressed: Vec::new(),
@@ -90,6 +93,15 @@ impl Manager {
         self.program_switches(&mut courier);
         self.activate(&mut courier);
         self.smps_sent = courier.sent;
+    }
+
+    pub(super) fn assign_pkeys(
+        &mut self,
+        tables: BTreeMap<u64, Vec<u16>>,
+        carry: &mut dyn FnMut(Mad) -> Option<Mad>,
+    ) {
+        self.assigned = tables;
+        self.program_pkeys(&mut Courier { carry, sent: 0 });
     }
 
     /// The answer to a trap, which tells its sender that it has been heard.

@@ -1,5 +1,6 @@
 //! The scenario's inputs and presets.
 
+use engine::view::{PKeyTable, Picture};
 use engine::{Input, Inputs, Preset};
 use web_sys::HtmlInputElement;
 use yew::prelude::*;
@@ -11,10 +12,11 @@ use crate::workbench::parts::{Menu, View, flag};
 pub(super) fn form(view: View<Course>) -> Html {
     let course = view.subject();
     let names = &course.scenario().inputs;
-    let inputs: Vec<&Input> = names.iter().filter_map(|name| course.lesson.input(name)).collect();
+    let inputs = names.iter().filter_map(|name| course.lesson.input(name));
+    let inputs: Vec<&Input> = inputs.filter(|input| !is_in_picture(view, input)).collect();
     let offered = |preset: &&Preset| preset.inputs.keys().all(|name| names.contains(name));
     html! {
-        if !inputs.is_empty() {
+        if !names.is_empty() {
             <div class="inputs" role="group" aria-label="Inputs">
                 <div class="fields">{for inputs.iter().map(|input| field(view, input))}</div>
                 <div role="alert">
@@ -30,6 +32,15 @@ pub(super) fn form(view: View<Course>) -> Html {
             </div>
         }
     }
+}
+
+/// A P_Key table is edited where it is drawn.
+fn is_in_picture(view: View<Course>, input: &Input) -> bool {
+    let is_its = |table: &PKeyTable| input.pkeys_of.as_ref() == Some(&table.host);
+    let pictures = &view.bench.scene.pictures;
+    pictures
+        .iter()
+        .any(|picture| matches!(picture, Picture::PKeys { tables, .. } if tables.iter().any(is_its)))
 }
 
 fn error(view: View<Course>, input: &Input) -> Option<String> {

@@ -1,10 +1,13 @@
 //! One drawing for each kind of [`Picture`].
 
 mod listens;
+mod matrix;
 mod objects;
+mod partitions;
 mod range_map;
 mod readings;
 mod rings;
+mod survey;
 
 use engine::Setup;
 use engine::view::Picture;
@@ -14,6 +17,7 @@ use super::parts::View;
 use super::{Shared, cluster};
 use crate::markdown::sentence;
 use crate::model::course::Course;
+use matrix::Matrix;
 use range_map::RangeMap;
 
 pub(super) fn all(view: View<Course>) -> Html {
@@ -31,21 +35,40 @@ fn one(view: View<Course>, picture: &Picture) -> Html {
         Picture::KernelThreads { title, rows } => (title, rings::kernel_threads(view.general(), rows)),
         Picture::Fabric { title, network } => (title, cluster::fabric_alone(view.general(), network)),
         Picture::Ladder { title, ladder } => (title, cluster::ladder_alone(view.general(), ladder)),
+        Picture::Matrix { title, axes } => (title, matrix(view, axes)),
+        Picture::PKeys { title, tables } => (title, partitions::tables(view, tables)),
+        Picture::Traps { title, traps } => (title, partitions::traps(traps)),
+        Picture::Broadcast { title, groups } => (title, partitions::broadcast(groups)),
         Picture::RangeMap { title, input } => (title, range_map(view, input)),
     };
     html! { <div class="picture"><h2 class="eyebrow">{sentence(title)}</h2>{drawing}</div> }
 }
 
+/// With a value for each of the scenario's inputs.
+fn whole_setup(course: &Course) -> Setup {
+    let inputs = course.scenario().inputs.iter().map(|name| (name.clone(), course.input_value(name)));
+    Setup { inputs: inputs.collect(), ..course.setup.clone() }
+}
+
 fn range_map(view: View<Course>, input: &str) -> Html {
-    let course = view.subject();
-    let inputs =
-        course.scenario().inputs.iter().map(|name| (name.clone(), course.input_value(name))).collect();
     html! {
         <RangeMap
-            lesson={Shared(course.lesson.clone())}
-            setup={Setup { inputs, ..course.setup.clone() }}
+            lesson={Shared(view.subject().lesson.clone())}
+            setup={whole_setup(view.subject())}
             compiled={view.bench.live().is_some()}
             input={input.to_owned()}
+            send={view.send}
+        />
+    }
+}
+
+fn matrix(view: View<Course>, axes: &[String; 2]) -> Html {
+    html! {
+        <Matrix
+            lesson={Shared(view.subject().lesson.clone())}
+            setup={whole_setup(view.subject())}
+            compiled={view.bench.live().is_some()}
+            axes={axes.clone()}
             send={view.send}
         />
     }
