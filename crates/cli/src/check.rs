@@ -12,11 +12,15 @@ pub fn check(selection: &Selection) -> Result<u8, String> {
     } else {
         print(&report);
     }
-    Ok(match report.verdict {
+    Ok(status_of(report.verdict))
+}
+
+pub fn status_of(verdict: Verdict) -> u8 {
+    match verdict {
         Verdict::Verified => 0,
         Verdict::Violation => 1,
         Verdict::Inconclusive => 3,
-    })
+    }
 }
 
 fn print(report: &Report) {

@@ -3,6 +3,7 @@
 mod check;
 mod disk;
 mod fabric;
+mod hunt;
 mod library;
 mod list;
 mod output;
@@ -52,6 +53,8 @@ enum Command {
     },
     /// Compile C files and run them on one host, or on several
     Run(run::Request),
+    /// Look for a schedule that breaks such programs. Exits 1 if it finds one, and 3 if not
+    Hunt(hunt::Request),
     /// Let a subnet manager bring up a topology, and list its LIDs, P_Keys and links
     Fabric(fabric::Request),
 }
@@ -73,6 +76,7 @@ fn main() -> ExitCode {
         Command::Trace { selection, counterexample } => trace::trace(&selection, counterexample),
         Command::Test { lessons } => test::test(&lessons),
         Command::Run(request) => run::run(request),
+        Command::Hunt(request) => hunt::hunt(request),
         Command::Fabric(request) => fabric::fabric(&request),
     };
     ExitCode::from(outcome.unwrap_or_else(|why| {

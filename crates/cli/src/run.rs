@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use engine::verbs::{DeviceKind, LinkLayer};
 use engine::wire::Capture;
-use engine::{Ending, HostOptions, RunOptions, StartError, ViolationKind};
+use engine::{Ending, HostOptions, RunOptions, Schedule, StartError, Timing, ViolationKind};
 
 use crate::disk::{self, Disk};
 use crate::output::complain;
@@ -17,8 +17,9 @@ const ABORT: u8 = 134;
 const ARITHMETIC_FAULT: u8 = 136;
 const MEMORY_FAULT: u8 = 139;
 
+/// What to run and on what, for `run` and `hunt` alike.
 #[derive(clap::Args)]
-pub struct Request {
+pub struct Programs {
     #[arg(required_unless_present = "hosts", value_name = "FILE.c")]
     files: Vec<String>,
     /// Run a program on a host of its own. Give it once for each host, in the order in which they start.
@@ -35,9 +36,6 @@ pub struct Request {
     /// Give every host a copy of this file. Programs can read no other
     #[arg(long = "file", value_name = "FILE")]
     data_files: Vec<String>,
-    /// Print the files that the programs wrote, which are never saved
-    #[arg(long)]
-    show_files: bool,
     /// The link layer
     #[arg(long, value_name = "ib|roce", default_value = "ib")]
     link: LinkLayer,
@@ -53,18 +51,39 @@ pub struct Request {
     /// Let a port hold both the full and the limited key of a partition
     #[arg(long)]
     allow_both_pkeys: bool,
-    /// Write every packet to a file that Wireshark reads
-    #[arg(long, value_name = "FILE")]
-    pcap: Option<PathBuf>,
-    /// Give only what hardware would: the errno, the status or silence
-    #[arg(long)]
-    no_explanations: bool,
+    /// Lose this share of the packets, from 0 to 1
+    #[arg(long, value_name = "RATE", default_value = "0", allow_negative_numbers = true)]
+    loss: f64,
+    /// Decides where hostile timing and loss strike
+    #[arg(long, value_name = "N", default_value = "0")]
+    seed: u64,
     /// Stop after this many statements [default: 1000000000]
     #[arg(long, value_name = "COUNT")]
     max_steps: Option<u64>,
     /// The program's arguments
     #[arg(last = true, value_name = "ARGS")]
     arguments: Vec<String>,
+}
+
+#[derive(clap::Args)]
+pub struct Request {
+    #[command(flatten)]
+    programs: Programs,
+    /// Hostile timing holds up threads, adapters and packets, as a busy cluster may
+    #[arg(long, value_name = "kind|hostile", default_value = "kind")]
+    timing: Timing,
+    /// Replay a run that `rdmalab hunt` found
+    #[arg(long, value_name = "TEXT", conflicts_with = "timing")]
+    schedule: Option<Schedule>,
+    /// Print the files that the programs wrote, which are never saved
+    #[arg(long)]
+    show_files: bool,
+    /// Write every packet to a file that Wireshark reads
+    #[arg(long, value_name = "FILE")]
+    pcap: Option<PathBuf>,
+    /// Give only what hardware would: the errno, the status or silence
+    #[arg(long)]
+    no_explanations: bool,
 }
 
 fn parse_host(text: &str) -> Result<HostOptions, String> {
@@ -102,7 +121,7 @@ fn parse_host(text: &str) -> Result<HostOptions, String> {
     Ok(host)
 }
 
-pub fn run(request: Request) -> Result<u8, String> {
+pub fn options_for(request: Programs) -> Result<RunOptions, String> {
     let mut options = RunOptions::new(request.files);
     options.hosts[0].arguments = request.arguments;
     options.hosts[0].is_interactive = true;
@@ -128,6 +147,13 @@ pub fn run(request: Request) -> Result<u8, String> {
     options.partitions = request.partitions;
     options.allow_both_pkeys = request.allow_both_pkeys;
     options.max_steps = request.max_steps.unwrap_or(options.max_steps);
+    (options.loss, options.seed) = (request.loss, request.seed);
+    Ok(options)
+}
+
+pub fn run(request: Request) -> Result<u8, String> {
+    let mut options = options_for(request.programs)?;
+    (options.timing, options.schedule) = (request.timing, request.schedule);
     let capture = request.pcap.map(|path| open_capture(&path, options.link)).transpose()?;
     let names: Vec<&str> = options.hosts.iter().map(|host| host.name.as_str()).collect();
     let mut streams = Streams::new(&names, capture, request.show_files);

@@ -53,6 +53,8 @@ pub(crate) enum Event {
     Service(String),
     /// A kernel service's timer ran out, as a clause.
     Alarm(String),
+    /// Hostile timing holds somebody up, as a clause.
+    HeldUp(String),
     /// How an earlier call has turned out, if badly.
     Outcome {
         site: Site,

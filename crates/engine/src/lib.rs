@@ -1,6 +1,6 @@
 //! A deterministic model of an RDMA stack on which real C runs, step by step.
 //!
-//! - [`run`] compiles programs and runs them to their end.
+//! - [`run`] compiles programs and runs them to their end. [`Hunt`] looks for a schedule that breaks them.
 //! - [`Lesson`] reads a lesson folder. [`Session`] steps and rewinds a run of it or of any program, [`Check`] tries
 //!   every schedule, [`RangeMap`] maps an input's range, and [`Matrix`] tabulates two inputs' choices.
 //! - [`verbs`], [`fabric`], [`subnet`] and [`cm`] are the models themselves, usable with no C at all. [`wire`] has
@@ -36,6 +36,7 @@ mod errno;
 mod event;
 mod explain;
 mod fingerprint;
+mod hunt;
 mod ipoib;
 mod lesson;
 mod mad;
@@ -45,6 +46,7 @@ mod run;
 mod session;
 mod timeline;
 mod timers;
+mod timing;
 mod transport;
 mod violation;
 mod words;
@@ -54,6 +56,7 @@ pub use check::{
     Band, Check, Counterexample, Matrix, MatrixCell, Progress, RangeMap, Report, ScenarioReport, Verdict,
 };
 pub use explain::{Explanation, Note, Place};
+pub use hunt::{Hunt, HuntReport};
 pub use lesson::{
     Act, Choice, Goal, Input, Inputs, Lesson, LessonError, Preset, Preview, Scenario, Setup, StartError,
     Texts, Tone, Variant,
@@ -61,4 +64,5 @@ pub use lesson::{
 pub use program::{HostOptions, RunOptions};
 pub use run::{Console, Ending, Transcript, run};
 pub use session::{Pause, Session, Stops, Watchpoint};
+pub use timing::{Schedule, Timing};
 pub use violation::{Violation, ViolationKind};

@@ -9,6 +9,7 @@ use crate::fabric::{Fabric, Topology};
 use crate::lesson::StartError;
 use crate::os::{MOST_FILE_BYTES, MOST_FILES, System, absolute};
 use crate::subnet::{Partitions, Subnet};
+use crate::timing::{Adversary, Schedule, Timing, checked_loss};
 use crate::verbs::{DeviceKind, LinkLayer};
 use crate::world::{self, Host, HostRules, Rules, World};
 
@@ -77,7 +78,8 @@ pub struct RunOptions {
     pub include_dirs: Vec<String>,
     /// `NAME` or `NAME=VALUE`.
     pub defines: Vec<String>,
-    /// Files in which a [`Session`](crate::Session) stops at no line, but only at verbs.
+    /// Files in which a [`Session`](crate::Session) stops at no line, but only at verbs. It counts only
+    /// under kind timing with no loss, so that a seed means the same everywhere.
     pub stepped_over: Vec<String>,
     pub device: DeviceKind,
     pub link: LinkLayer,
@@ -88,6 +90,13 @@ pub struct RunOptions {
     pub allow_both_pkeys: bool,
     /// [`run`](crate::run) stops after this many statements, and a [`Session`](crate::Session) after this many steps.
     pub max_steps: u64,
+    pub timing: Timing,
+    /// The share of packets that the network loses, from 0 to 1.
+    pub loss: f64,
+    /// Decides where hostile timing and loss strike.
+    pub seed: u64,
+    /// Replays a run of a [`Hunt`](crate::Hunt), in place of the three above. No host is interactive then.
+    pub schedule: Option<Schedule>,
 }
 
 impl RunOptions {
@@ -108,6 +117,10 @@ impl RunOptions {
             partitions: None,
             allow_both_pkeys: false,
             max_steps: 1_000_000_000,
+            timing: Timing::Kind,
+            loss: 0.0,
+            seed: 0,
+            schedule: None,
         }
     }
 
@@ -118,6 +131,9 @@ impl RunOptions {
         narrate: bool,
     ) -> Result<(World, Vec<Diagnostic>), StartError> {
         self.check_hosts()?;
+        checked_loss(self.loss)?;
+        // Where steps are counted, a free run must take the very same ones as a session.
+        let narrate = narrate || self.adversary().is_some();
         let (mut hosts, mut warnings) = (Vec::new(), Vec::new());
         let fabric = self.fabric(files, &mut warnings)?;
         let mut programs: Vec<(&HostOptions, Rc<Program>)> = Vec::new();
@@ -143,7 +159,14 @@ impl RunOptions {
             };
             hosts.push(self.start(host, program)?);
         }
-        Ok((World::new(hosts, fabric, Rules::FREE), warnings))
+        Ok((World::new(hosts, fabric, Rules::FREE).against(self.adversary()), warnings))
+    }
+
+    fn adversary(&self) -> Option<Adversary> {
+        let Self { timing, seed, loss, .. } = *self;
+        let random =
+            (timing != Timing::Kind || loss > 0.0).then_some(Adversary::Random { timing, seed, loss });
+        self.schedule.clone().map(|schedule| schedule.0).or(random)
     }
 
     fn defines_of(&self, host: &HostOptions) -> Vec<String> {
@@ -195,18 +218,24 @@ impl RunOptions {
 
     fn start(&self, host: &HostOptions, program: Rc<Program>) -> Result<Host, String> {
         let sources = program.sources();
-        let is_stepped = |file| {
-            !sources.is_system(file) && !self.stepped_over.iter().any(|name| name == sources.name(file))
-        };
+        let stepped_over = if self.adversary().is_some() { &[] } else { &self.stepped_over[..] };
+        let is_stepped =
+            |file| !sources.is_system(file) && !stepped_over.iter().any(|name| name == sources.name(file));
+        let files = || (0..sources.file_count() as u32).map(FileId);
+        let stepped: Vec<bool> = files().map(is_stepped).collect();
+        let own: Vec<bool> = files().map(|file| !sources.is_system(file)).collect();
         let rules = HostRules {
             main_thread: if self.hosts.len() == 1 { "main" } else { &host.name }.to_owned(),
-            stepped: (0..sources.file_count() as u32).map(FileId).map(is_stepped).collect(),
+            with_helpers: (own != stepped).then_some(own),
+            stepped,
             editable: None,
         };
         let name = host.units[0].strip_suffix(".c").unwrap_or(&host.units[0]);
         let arguments: Vec<String> = [name.to_owned()].into_iter().chain(host.arguments.clone()).collect();
         let machine = Machine::new(program, &arguments).map_err(|fault| fault.message)?;
-        Ok(Host::new(machine, rules).with(host.system()?, host.is_held.then(|| name.to_owned())))
+        let mut system = host.system()?;
+        system.terminal.is_open &= self.schedule.is_none();
+        Ok(Host::new(machine, rules).with(system, host.is_held.then(|| name.to_owned())))
     }
 }
 
@@ -224,7 +253,7 @@ pub(crate) fn check_host_names(names: &[&str]) -> Result<(), String> {
                 "a host's name has at most {LONGEST_NAME} characters, and is not an address"
             ));
         }
-        if names.len() > 1 && ["network", "timer", "user", "localhost"].contains(name) {
+        if names.len() > 1 && ["network", "timer", "timing", "user", "localhost"].contains(name) {
             return Err(format!("\"{name}\" cannot name a host, since a part of the lab has that name"));
         }
         if names[..index].iter().any(|earlier| earlier.eq_ignore_ascii_case(name)) {

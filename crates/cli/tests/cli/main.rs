@@ -2,6 +2,7 @@
 
 mod fabric;
 mod hosts;
+mod hunting;
 mod lessons;
 mod running;
 

@@ -133,6 +133,7 @@ fn clause(event: &Event, world: &World) -> Option<Clause> {
             let text = format!("runs out for {}, which was waiting for {reason}", world.thread_name(*thread));
             Clause::new(Rank::Stack, "time is up", text)
         }
+        Event::HeldUp(clause) => Clause::new(Rank::Stack, "hold-up", clause),
         Event::Alarm(clause) => Clause::new(Rank::Stack, "time-out", clause),
         Event::Service(_) | Event::Outcome { .. } | Event::Finding(_) | Event::Copied { .. } => return None,
         Event::FoundNothing(clause) => Clause::new(Rank::Stack, "nothing yet", clause),

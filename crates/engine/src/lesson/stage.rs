@@ -74,6 +74,7 @@ impl Lesson {
             stepped: (0..sources.file_count() as u32)
                 .map(|file| is_stepped(sources.name(FileId(file))))
                 .collect(),
+            with_helpers: None,
             editable: sources.find(&scenario.editable),
         };
         let seat = |input: &super::Input| {

@@ -2,7 +2,7 @@
 
 use cvm::ThreadId;
 
-use super::World;
+use super::{Party, World};
 use crate::bind::Alarm;
 use crate::fabric::{Interference, Move, Role};
 
@@ -25,6 +25,8 @@ pub(crate) enum Action {
     Alarm(usize, Alarm),
     Fabric(Move),
     Interfere(Interference),
+    /// For at most this many nanoseconds.
+    HoldUp(Party, u64),
     /// Stands for an [`Intervention`](super::Intervention), which is kept beside it.
     User,
 }
@@ -45,6 +47,7 @@ impl World {
             Action::Fabric(Move::Transmit { host, .. }) => self.on_host(host, "adapter"),
             Action::Fabric(Move::Deliver(_)) | Action::Interfere(_) => "network".into(),
             Action::Fabric(Move::Expire { .. }) | Action::Timer(_) | Action::Alarm(..) => "timer".into(),
+            Action::HoldUp(..) => "timing".into(),
             Action::User => "user".into(),
         }
     }
@@ -53,6 +56,7 @@ impl World {
     pub fn name(&self, action: Action) -> String {
         match action {
             Action::Thread(_) | Action::Worker(_) | Action::User => self.actor(action),
+            Action::HoldUp(party, _) => format!("hold up {}", self.party_name(party)),
             Action::Timer(thread) => format!("timer of {}", self.thread_name(thread)),
             Action::Fabric(Move::Transmit { host, qp, role: Role::Requester }) => {
                 self.on_host(host, &format!("{qp} sends"))

@@ -21,6 +21,9 @@ impl World {
 
     /// Leaves only the first of the actions that are no choice, if there is one. The fabric's come first.
     pub(super) fn narrow(&self, actions: &mut Vec<Action>) {
+        if !self.has_choices() {
+            return;
+        }
         let forced = actions.iter().copied().filter(|&action| !self.is_choice(action));
         if let Some(first) = forced.min_by_key(|action| !matches!(action, Action::Fabric(_))) {
             *actions = vec![first];

@@ -27,9 +27,9 @@ impl World {
             return;
         }
         // Most steps of most runs end here.
-        if let [host] = &self.hosts[..]
-            && host.exit_status.is_none()
-            && self.threads_of(0).any(|t| self.can_run(t))
+        if self.started == self.hosts.len()
+            && self.hosts.last().is_some_and(|host| host.exit_status.is_none())
+            && (self.fabric.is_busy() || self.threads().any(|thread| self.can_run(thread)))
         {
             return;
         }

@@ -1,9 +1,11 @@
 //! The whole simulated state as a plain value: list what may happen next, and apply one of those.
 
 mod action;
+mod adversary;
 mod choices;
 mod ending;
 mod helpers;
+mod holdups;
 mod kernel;
 mod network;
 mod polling;
@@ -23,6 +25,7 @@ use std::rc::Rc;
 use cvm::{Location, Machine, Sources, ThreadId};
 
 pub(crate) use action::{Action, Thread};
+pub(crate) use holdups::{LONGEST_FOR_NETWORK, LONGEST_FOR_THREAD, Party};
 pub(crate) use kernel::Hold;
 pub(crate) use rules::{Gate, HostRules, Rules, compile};
 pub(crate) use user::Intervention;
@@ -34,6 +37,7 @@ use crate::fabric::{Fabric, Move};
 use crate::os::System;
 use crate::os::tcp::Tcp;
 use crate::timers::Timers;
+use crate::timing::Adversary;
 use crate::violation::Violation;
 
 /// What applying an action amounted to.
@@ -100,6 +104,7 @@ impl Host {
 #[derive(Clone)]
 pub(crate) struct World {
     rules: Rc<Rules>,
+    adversary: Option<Rc<Adversary>>,
     hosts: Vec<Host>,
     /// How many hosts have started. Outside a lesson, each does once the one before it has blocked.
     started: usize,
@@ -135,6 +140,7 @@ impl World {
                 false => hosts.iter().position(|host| host.held_command.is_none()).unwrap_or(0) + 1,
             },
             rules: Rc::new(rules),
+            adversary: None,
             hosts,
             fabric,
             tcp: Rc::default(),
@@ -189,6 +195,11 @@ impl World {
         self.exit_status
     }
 
+    /// The status of one host's process, once it has exited.
+    pub fn status_of(&self, host: usize) -> Option<i32> {
+        self.hosts[host].exit_status
+    }
+
     /// Whether the run came to a good end.
     pub fn has_finished(&self) -> bool {
         self.violation.is_none() && self.exit_status.is_some()
@@ -225,17 +236,17 @@ impl World {
             // A gate narrows the search; it must never be the cause of a deadlock.
             actions.extend(self.threads().filter(|t| self.can_run(*t)).map(Action::Thread));
         }
-        let is_stuck = actions.is_empty();
-        actions.extend(
-            self.earliest_timers().filter(|(left, _)| is_stuck || *left == 0).map(|(_, timer)| timer),
-        );
+        if actions.is_empty() || self.until_next_timer() == Some(0) {
+            actions.extend(self.earliest_timers().map(|(_, timer)| timer));
+        }
         self.narrow(&mut actions);
         actions
     }
 
-    /// Applies one of [`World::actions`], a timer that is not yet due, or an interference.
+    /// Applies one of [`World::actions`], a timer that is not yet due, an interference or a hold-up.
     pub fn apply(&mut self, action: Action, sink: &mut dyn Sink) -> Effect {
         let mut effect = Effect { statements: 1, shared: true, ..Effect::default() };
+        let mover = (!self.pacing.hold_ups.is_empty()).then(|| self.party(action));
         match action {
             Action::Thread(thread) => effect = self.step_thread(thread, sink),
             Action::Worker(host) => self.free_object(host, sink),
@@ -246,9 +257,11 @@ impl World {
             }
             Action::Fabric(next) => self.move_fabric(next, sink),
             Action::Interfere(interference) => self.interfere(interference, sink),
+            Action::HoldUp(party, nanoseconds) => self.hold_up(party, nanoseconds, sink),
             Action::User => {}
         }
         self.note_pace(action, effect);
+        mover.into_iter().for_each(|mover| self.release(mover));
         self.conclude();
         effect
     }
@@ -303,16 +316,25 @@ impl World {
         self.timers.iter().filter(|(_, thread)| self.machine(thread.host).waiting(thread.id).is_some())
     }
 
-    /// The timers that run out first, with the nanoseconds until they do. The adapters' come before the threads'.
-    pub fn earliest_timers(&self) -> impl Iterator<Item = (u64, Action)> {
+    /// Each timer that could be the next, with the nanoseconds that it has left.
+    fn running_timers(&self) -> impl Iterator<Item = (u64, Action)> {
         let of_fabric = self.fabric.next_timer().map(|(left, next)| (left, Action::Fabric(next)));
         let of_services = self.hosts.iter().enumerate().flat_map(|(host, Host { stack, .. })| {
             stack.alarms().map(move |(left, alarm)| (left, Action::Alarm(host, alarm)))
         });
         let of_threads = self.sleepers().map(|(left, thread)| (left, Action::Timer(thread)));
-        let all: Vec<_> = of_fabric.into_iter().chain(of_services).chain(of_threads).collect();
-        let earliest = all.iter().map(|(left, _)| *left).min();
-        all.into_iter().filter(move |(left, _)| Some(*left) == earliest)
+        of_fabric.into_iter().chain(of_services).chain(of_threads)
+    }
+
+    /// The nanoseconds until a timer runs out.
+    fn until_next_timer(&self) -> Option<u64> {
+        self.running_timers().map(|(left, _)| left).min()
+    }
+
+    /// The timers that run out first, with the nanoseconds until they do. The adapters' come before the threads'.
+    pub fn earliest_timers(&self) -> impl Iterator<Item = (u64, Action)> {
+        let at = |earliest| self.running_timers().filter(move |(left, _)| *left == earliest);
+        self.until_next_timer().into_iter().flat_map(at)
     }
 
     /// Lets time pass for the clock and for every timer.

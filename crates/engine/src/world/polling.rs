@@ -24,7 +24,7 @@ impl World {
     /// Follows a stretch in which `thread` changed nothing outside itself. It does not look for a loop
     /// before the stretch numbered `patience`, and after that ever more rarely.
     pub(super) fn idle(&mut self, thread: Thread, polled: bool, patience: u32) {
-        if polled && !self.fabric.is_busy() {
+        if polled && self.is_fabric_still() {
             self.pacing.idle_polls = self.pacing.idle_polls.saturating_add(1);
             self.spend_polling();
         }
@@ -42,6 +42,10 @@ impl World {
     }
 
     fn runs_out_of_patience(&mut self, thread: Thread, polled: bool, patience: u32) -> bool {
+        // A loop is only recognised from the start of a statement.
+        if self.is_preemptive() && self.machine(thread.host).next_statement(thread.id).is_none() {
+            return false;
+        }
         let quiet = self.pacing.quiet.entry(thread).or_default();
         *quiet = quiet.saturating_add(1);
         let quiet = *quiet;
@@ -80,7 +84,7 @@ impl World {
         if polled {
             self.pacing.pollers.insert(thread);
         } else if self.pacing.pollers.contains(&thread) {
-            if !reached_outside && !self.fabric.is_busy() && self.has_rivals(thread) {
+            if !reached_outside && self.is_fabric_still() && self.has_rivals(thread) {
                 self.spend_polling();
             }
             if reached_outside || self.pacing.runs_in_slices {
@@ -91,7 +95,7 @@ impl World {
 
     fn spend_polling(&mut self) {
         let cost = (POLL_NANOSECONDS * u64::from(self.pacing.idle_polls)).min(LONGEST_POLL_NANOSECONDS);
-        let until_next = self.earliest_timers().next().map_or(cost, |(left, _)| left);
+        let until_next = self.until_next_timer().unwrap_or(cost);
         self.spend(cost.min(until_next));
     }
 

@@ -33,6 +33,8 @@ pub(crate) struct HostRules {
     pub main_thread: String,
     /// By file: whether a step stops at its statements.
     pub stepped: Vec<bool>,
+    /// By file, whether it is the program's own. `None` in a lesson, and unless one of those is stepped over.
+    pub with_helpers: Option<Vec<bool>>,
     /// The learner's file, in a lesson.
     pub editable: Option<FileId>,
 }

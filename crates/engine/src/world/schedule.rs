@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use cvm::Stop;
 
+use super::holdups::HoldUps;
 use super::{Action, Effect, Thread, World};
 use crate::event::{Silent, Sink};
 use crate::fabric::{Move, Traffic};
@@ -23,6 +24,9 @@ const LEAST_COST_OF_A_TURN: u64 = 50;
 #[derive(Clone, Default)]
 pub(super) struct Pacing {
     pub runs_in_slices: bool,
+    /// The actions applied so far.
+    pub steps: u64,
+    pub hold_ups: HoldUps,
     /// The thread that moved last, unless it has to give way.
     current: Option<Thread>,
     last: Option<Thread>,
@@ -48,6 +52,13 @@ pub(super) struct Pacing {
 }
 
 impl Pacing {
+    /// `thread` moves before any other.
+    pub fn cut_in(&mut self, thread: Thread) {
+        if self.last != Some(thread) {
+            (self.current, self.steps_in_turn) = (Some(thread), 0);
+        }
+    }
+
     /// Something has happened after which a retry may fare better.
     pub fn forget_retries(&mut self) {
         if std::mem::take(&mut self.lone_retries) > 0 {
@@ -61,6 +72,7 @@ impl World {
         let is_fabric_busy = self.fabric.is_busy();
         let is_polling = action.thread().is_some_and(|thread| self.is_polling_among_rivals(thread));
         let pacing = &mut self.pacing;
+        pacing.steps += 1;
         match action {
             Action::Thread(thread) => {
                 pacing.steps_in_turn =
@@ -72,7 +84,11 @@ impl World {
                 pacing.forget_retries();
             }
             Action::Worker(_) => (pacing.current, pacing.last) = (None, None),
-            Action::Timer(_) | Action::Alarm(..) | Action::Interfere(_) | Action::User => {}
+            Action::Timer(_)
+            | Action::Alarm(..)
+            | Action::Interfere(_)
+            | Action::HoldUp(..)
+            | Action::User => {}
             Action::Fabric(next) => {
                 // Once the adapters have begun, they finish.
                 pacing.lead = if is_fabric_busy { HEAD_START } else { 0 };
@@ -84,21 +100,47 @@ impl World {
         }
     }
 
-    /// The next single step of the default schedule.
+    /// The next single step of the default schedule, with the run's timing and loss.
     pub fn suggested(&self) -> Option<Action> {
-        let actions = self.actions();
+        let action = self.next_on_quiet_machine()?;
+        self.mischief(action).or(Some(action))
+    }
+
+    fn next_on_quiet_machine(&self) -> Option<Action> {
+        // Most steps are settled without a list of all that is possible.
+        if self.pacing.hold_ups.is_empty()
+            && !self.has_choices()
+            && self.violation.is_none()
+            && self.exit_status.is_none()
+        {
+            let current = self.pacing.current.filter(|thread| self.may_step(*thread)).map(Action::Thread);
+            if let Some(next) = self.fabric.next_move() {
+                return Some(self.first_of(current, Action::Fabric(next)));
+            } else if current.is_some() && self.until_next_timer() != Some(0) {
+                return current;
+            }
+        }
+        let mut actions = self.actions();
+        if !self.pacing.hold_ups.is_empty() {
+            actions = self.without_held_up(actions);
+        }
         let current = self.pacing.current.map(Action::Thread).filter(|action| actions.contains(action));
         let is_eager =
             |action: &&Action| matches!(action, Action::Fabric(_) | Action::Timer(_) | Action::Alarm(..));
-        let Some(&eager) = actions.iter().find(is_eager) else {
-            return current.or_else(|| self.next_in_turn(&actions));
-        };
+        match actions.iter().find(is_eager) {
+            Some(&eager) => Some(self.first_of(current, eager)),
+            None => current.or_else(|| self.next_in_turn(&actions)),
+        }
+    }
+
+    /// The current thread keeps its head start on the adapters, up to its next system call.
+    fn first_of(&self, current: Option<Action>, eager: Action) -> Action {
         let is_ahead = |action: &Action| {
             self.fabric.is_busy()
                 && self.pacing.lead < HEAD_START
                 && !self.clone().apply(*action, &mut Silent).made_system_call
         };
-        current.filter(is_ahead).or(Some(eager))
+        current.filter(is_ahead).unwrap_or(eager)
     }
 
     /// After a thread that gave way comes the next; after one that blocked or ended, the first.
@@ -115,6 +157,10 @@ impl World {
     pub fn stride(&mut self, most: u64, sink: &mut dyn Sink) -> Option<u64> {
         if self.violation.is_some() || self.exit_status.is_some() {
             return None;
+        }
+        if self.adversary.is_some() {
+            // Single steps, so that a seed means the same here as in a session.
+            return Some(self.apply(self.suggested()?, sink).statements.max(1));
         }
         self.pacing.runs_in_slices = true;
         let threads = || self.threads().filter(|thread| self.may_step(*thread));

@@ -10,6 +10,8 @@ use crate::violation::Violation;
 
 /// The quiet slices after which a free run looks for a loop. Most polls are answered sooner.
 const PATIENCE: u32 = 8;
+/// The same in steps, for a thread that neither polls nor stays on one statement. Most such stretches are no loop.
+const PATIENCE_IN_STEPS: u32 = 32;
 /// The most statements in one step outside a lesson, where no step bound applies.
 const LONGEST_STEP: u64 = 100_000;
 
@@ -37,11 +39,13 @@ impl World {
         let spent = self.effort.get(&thread).copied().unwrap_or(0);
         let allowed =
             if self.rules.is_lesson { self.rules.step_bound.saturating_sub(spent) } else { LONGEST_STEP };
-        // Outside a lesson nobody searches the schedules, so a line is not cut up for the sake of races.
-        let splits = |world: &World| world.rules.is_lesson && world.is_contended(thread);
+        // Under kind timing a program's line is not cut up for the sake of races.
+        let splits =
+            |world: &World| (world.rules.is_lesson || world.is_preemptive()) && world.is_contended(thread);
         let mut effect = Effect { shared: in_one_step, ..Effect::default() };
         let mut reached_outside = false;
-        let with_helpers = self.files_with_helpers(thread.host);
+        let statement = |world: &World| world.machine(thread.host).next_statement(thread.id);
+        let start = (!self.rules.is_lesson).then(|| statement(self));
         loop {
             let statements = allowed - effect.statements;
             let pace = if in_one_step {
@@ -49,7 +53,7 @@ impl World {
             } else {
                 Pace {
                     statements,
-                    pause_in: with_helpers.as_ref().unwrap_or(&rules.stepped),
+                    pause_in: rules.with_helpers.as_ref().unwrap_or(&rules.stepped),
                     split: if splits(self) { Split::Always } else { Split::AfterSync },
                     own_block: self.ipoib().and_then(|ipoib| ipoib.own_block(thread.id)),
                 }
@@ -62,7 +66,7 @@ impl World {
             reached_outside |= stretch.reached_outside;
             let goes_on = match stretch.stop {
                 Stop::Shared => stretch.weight < Weight::Milestone && !(effect.shared && splits(self)),
-                Stop::Statement if with_helpers.is_some() && effect.statements < allowed => {
+                Stop::Statement if rules.with_helpers.is_some() && effect.statements < allowed => {
                     self.passes_statement(thread, reached_outside || effect.polled_in_vain)
                 }
                 Stop::Yielded => in_one_step,
@@ -79,7 +83,9 @@ impl World {
         if self.rules.is_lesson {
             self.effort.insert(thread, spent + effect.statements);
         }
-        self.settle_thread(thread, version, reached_outside, effect.polled_in_vain, 1);
+        let is_tight_loop = effect.polled_in_vain || start.is_some_and(|start| start == statement(self));
+        let patience = if is_tight_loop { 1 } else { PATIENCE_IN_STEPS };
+        self.settle_thread(thread, version, reached_outside, effect.polled_in_vain, patience);
         effect
     }
 

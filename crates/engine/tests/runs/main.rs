@@ -1,14 +1,20 @@
 //! Whole runs of programs: long ones, hostile ones, and the search for a bad one.
 
+mod hostile;
+mod hunts;
 mod long;
 mod stops;
 
-use rdma_lab_engine::{HostOptions, Pause, RunOptions, Session, Stops, Texts};
+use rdma_lab_engine::{Ending, HostOptions, Pause, RunOptions, Session, Stops, Texts, Transcript};
 
 const PING_PONG: &str = include_str!("../../benches/ping_pong/ping_pong.c");
 
 fn files(source: &str) -> Texts {
-    let files = [("main.c", source), ("rig.h", include_str!("../reference/rig.h"))];
+    let files = [
+        ("main.c", source),
+        ("rig.h", include_str!("../reference/rig.h")),
+        ("peer.h", include_str!("races/peer.h")),
+    ];
     Texts::from(files.map(|(name, text)| (name.into(), text.into())))
 }
 
@@ -26,6 +32,28 @@ fn ping_pong(rounds: u32) -> (Texts, RunOptions) {
     let source =
         PING_PONG.replace("*(int *)e.buf = round;", r#"*(int *)e.buf = round; printf("%d\n", round);"#);
     (files(&source), options)
+}
+
+/// Each has a bug that kind timing hides, and none once `FIXED` is defined.
+const RACES: [(&str, &str); 7] = [
+    ("reused_buffer", include_str!("races/reused_buffer.c")),
+    ("late_receive", include_str!("races/late_receive.c")),
+    ("lost_wake_up", include_str!("races/lost_wake_up.c")),
+    ("early_flag", include_str!("races/early_flag.c")),
+    ("two_queues", include_str!("races/two_queues.c")),
+    ("deep_reads", include_str!("races/deep_reads.c")),
+    ("lost_update", include_str!("races/lost_update.c")),
+];
+
+fn race(source: &str, is_fixed: bool) -> (Texts, RunOptions) {
+    let mut options = if source.contains("peer.h") { two_hosts() } else { RunOptions::new(["main.c"]) };
+    options.defines.extend(is_fixed.then(|| "FIXED".into()));
+    (files(source), options)
+}
+
+fn run((files, options): &(Texts, RunOptions)) -> (Ending, Transcript) {
+    let mut transcript = Transcript::default();
+    (rdma_lab_engine::run(files, options, &mut transcript), transcript)
 }
 
 fn session_of((files, options): &(Texts, RunOptions)) -> Session {
