@@ -8,6 +8,8 @@ use super::expand::Computed;
 use crate::lex::{Punct, Symbol, Symbols, Token, TokenKind, tokenize};
 use crate::source::{FileId, Span};
 
+const COMMAND_LINE: &str = "<command line>";
+
 pub(super) struct Macro {
     /// `None` for the predefined macros.
     pub defined_at: Option<Span>,
@@ -116,7 +118,7 @@ impl Pass<'_, '_> {
                 format!("{name} {value}").replace('\n', " ") + "\n\n"
             };
             let text: String = self.shared.setup.defines.iter().map(line).collect();
-            for line in lines(&self.shared.lex("<command line>", &text, true).tokens) {
+            for line in lines(&self.shared.lex(COMMAND_LINE, &text, true).tokens) {
                 self.define(line[0].span, line);
             }
         }
@@ -143,6 +145,12 @@ impl Pass<'_, '_> {
         if let Some(old) = self.macros.get(name).filter(differs)
             && !self.shared.sources.is_system(span.file)
         {
+            // Programs fix their sizes and counts for real hardware, and must be scaled down without an edit.
+            if old.defined_at.is_some_and(|at| self.shared.sources.name(at.file) == COMMAND_LINE) {
+                let name = self.shared.symbols.text(name);
+                let message = format!("'{name}' keeps the value that -D gave it; gcc would take this one");
+                return self.shared.reports.warning(span, message);
+            }
             self.shared.reports.warning(span, format!("'{}' redefined", self.shared.symbols.text(name)));
             if let Some(old_span) = old.defined_at {
                 self.shared.reports.note(old_span, "the previous definition is here");
