@@ -21,6 +21,10 @@ pub trait Host {
     fn process_id(&self) -> u32 {
         4791
     }
+    /// Whether a mistake that a real host is certain to let pass gives a note in place of a fault.
+    fn is_forgiving(&self) -> bool {
+        false
+    }
     /// Simulated nanoseconds since the start.
     fn now(&mut self) -> u64;
     /// Asked once per run. When false, [`Event::Note`] is the only event that is built.

@@ -111,3 +111,53 @@ fn a_server_that_only_counts_while_it_spins_lets_the_client_start() {
     let arguments = "run --host server=a.c --host client=a.c --max-steps 30000000".split(' ');
     assert_eq!(rdmalab_in(&[("a.c", source), ("rig.h", RIG)], arguments).status, 7);
 }
+
+/// Prints its standard input and the file in its argument, and then overwrites that file.
+const CAT: &[u8] = br#"#include <stdio.h>
+    int main(int argc, char **argv) {
+        char line[32];
+        while (fgets(line, sizeof line, stdin)) printf("%d %s", N, line);
+        FILE *file = fopen(argv[1], "r+");
+        if (!file) return 1;
+        printf("%s", fgets(line, sizeof line, file));
+        rewind(file);
+        fputs("NEW", file);
+    }"#;
+
+#[test]
+fn programs_get_only_the_files_that_are_named_and_never_change_them() {
+    let files: &[(&str, &[u8])] = &[("cat.c", CAT), ("data", b"old text\n"), ("typed", b"one\ntwo\n")];
+    let run = |arguments: &[&str]| {
+        let outcome = rdmalab_in(files, ["run", "-DN=1"].iter().chain(arguments).copied());
+        assert_eq!(fs::read(outcome.folder.path().join("data")).unwrap(), b"old text\n");
+        outcome
+    };
+    let unnamed = run(&["cat.c", "--", "data"]);
+    assert!(unnamed.status == 1 && unnamed.stderr.contains("has no file called data"), "{}", unnamed.stderr);
+    let named = run(&["cat.c", "--file", "data", "--", "./data"]);
+    assert_eq!(named.stdout, "old text\n");
+    assert_eq!(
+        named.stderr,
+        "note: the program wrote data (9 bytes), in memory only; --show-files prints it\n"
+    );
+
+    let two = run(&[
+        "--show-files",
+        "--host",
+        "a=cat.c -D N=2 --file data -- data < typed",
+        "--host",
+        "b=cat.c -- data",
+    ]);
+    assert_eq!((two.status, two.stdout.as_str()), (1, "a: 2 one\na: 2 two\na: old text\n"));
+    assert!(
+        two.stderr.ends_with("a: note: the program wrote data (9 bytes):\na: NEW text\n"),
+        "{}",
+        two.stderr
+    );
+    for (host, words) in
+        [("a=cat.c --file", "needs a value"), ("a=cat.c -x", "come after --"), ("a=cat.c < gone", "gone")]
+    {
+        let outcome = run(&["--host", host]);
+        assert!(outcome.status == 125 && outcome.stderr.contains(words), "{}", outcome.stderr);
+    }
+}

@@ -14,5 +14,3 @@ struct epoll_event { uint32_t events; epoll_data_t data; } __attribute__((packed
 #define EPOLL_CTL_ADD 1
 #define EPOLL_CTL_DEL 2
 #define EPOLL_CTL_MOD 3
-int epoll_create(int), epoll_create1(int), epoll_ctl(int, int, int, struct epoll_event *);
-int epoll_wait(int, struct epoll_event *, int, int);

@@ -11,7 +11,7 @@ pub(super) const TABLES: &[Table] = &[Table::new("stdlib.h", STDLIB), Table::new
 
 const STDLIB: &[Row] = &[
     ("void *malloc(size_t)", |c| done(allocate(c, c.arg(0)?)?)),
-    ("void *calloc(size_t, size_t)", |c| done(block(c, c.arg(0)?.saturating_mul(c.arg(1)?), 1, Fill::ZERO)?)),
+    ("void *calloc(size_t, size_t)", calloc),
     ("void *realloc(void *, size_t)", |c| done(resize(c, c.arg(0)?, c.arg(1)?)?)),
     ("void *reallocarray(void *, size_t, size_t)", |c| {
         done(resize(c, c.arg(0)?, c.arg(1)?.saturating_mul(c.arg(2)?))?)
@@ -66,6 +66,17 @@ pub(super) fn resize(c: &mut Context, old: u64, size: u64) -> Result<u64, Fault>
         c.call.free(old)?;
     }
     Ok(new)
+}
+
+/// glibc rounds a block up to 24, 40, 56... bytes and clears them all, so a program that leaves no room for a
+/// string's terminator usually works.
+fn calloc(c: &mut Context) -> Outcome {
+    let size = c.arg(0)?.saturating_mul(c.arg(1)?);
+    let address = block(c, size, 1, Fill::ZERO)?;
+    if c.host.is_forgiving() && (size < 24 || size % 16 != 8) {
+        c.memory_mut().follow_with_zero(address);
+    }
+    done(address)
 }
 
 fn memalign(c: &mut Context) -> Outcome {

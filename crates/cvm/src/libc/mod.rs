@@ -130,7 +130,12 @@ pub(crate) fn call(index: usize, call: &mut Call<'_>, state: &mut State, host: &
     if table.enters_kernel && !call.timed_out() && host.yields_before_system_call() {
         return Ok(Flow::Again { phase: call.phase() });
     }
-    handler(&mut Context { call, state, host })
+    let mut context = Context { call, state, host };
+    let outcome = handler(&mut context);
+    if let Some(overrun) = context.memory().take_overrun() {
+        context.note(format!("{overrun}; this works only because `calloc` happens to leave a zero there"));
+    }
+    outcome
 }
 
 fn done(value: u64) -> Outcome {

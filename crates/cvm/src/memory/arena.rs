@@ -31,11 +31,13 @@ pub(crate) struct Record {
     pub site: Span,
     /// Where it was freed or left its scope; None while it is live.
     pub ended: Option<Span>,
+    /// Whether a string that fills it counts as ended, as on a real host, where a zero follows it.
+    pub is_followed_by_zero: bool,
 }
 
 impl Record {
     pub(super) fn new(kind: ObjectKind, size: u64, name: Option<Rc<str>>, site: Span) -> Record {
-        Record { kind, address: 0, size, name, site, ended: None }
+        Record { kind, address: 0, size, name, site, ended: None, is_followed_by_zero: false }
     }
 
     #[inline(always)]

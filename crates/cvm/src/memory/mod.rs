@@ -13,6 +13,7 @@ mod sharing;
 #[cfg(test)]
 mod tests;
 
+use std::cell::Cell;
 use std::hash::{Hash, Hasher};
 use std::rc::Rc;
 
@@ -40,12 +41,22 @@ pub struct Memory {
     largest_request: u64,
     version: u64,
     last_written: u64,
+    /// A string that was read to just past the end of its block, until that has been reported.
+    overrun: Cell<Option<u64>>,
 }
 
 impl Default for Memory {
     fn default() -> Memory {
         let directory = Rc::new([u8::MAX; ZONES]);
-        Memory { directory, arenas: Vec::new(), touched: 0, largest_request: 0, version: 0, last_written: 0 }
+        Memory {
+            directory,
+            arenas: Vec::new(),
+            touched: 0,
+            largest_request: 0,
+            version: 0,
+            last_written: 0,
+            overrun: Cell::new(None),
+        }
     }
 }
 
@@ -273,8 +284,15 @@ impl Memory {
     pub(crate) fn scan(&self, address: u64, most: u64, stop: impl Fn(u8) -> bool) -> Result<u64, Fault> {
         let mut offset = 0;
         while offset < most {
-            let run = self.run_at(address + offset, most - offset);
-            let run = run.map_err(|_| self.unterminated_fault(address))?;
+            let Ok(run) = self.run_at(address + offset, most - offset) else {
+                if stop(0)
+                    && self.live_object(address, 1).is_some_and(|object| object.record.is_followed_by_zero)
+                {
+                    self.overrun.set(Some(address));
+                    return Ok(offset);
+                }
+                return Err(self.unterminated_fault(address));
+            };
             let ends = |byte: u8, undefined: u8| undefined != 0 || stop(byte);
             let found = match run {
                 Run::Uniform { fill, .. } => ends(fill.byte, fill.undefined).then_some(0),
@@ -289,6 +307,20 @@ impl Memory {
             }
         }
         Ok(most)
+    }
+
+    /// Lets strings run one byte past the heap block at `address`.
+    pub(crate) fn follow_with_zero(&mut self, address: u64) {
+        let arena = self.arena_index(address).and_then(|index| self.arenas.get_mut(index));
+        if let Some(object) = arena.and_then(|arena| arena.object_mut(address)) {
+            object.record.is_followed_by_zero = true;
+        }
+    }
+
+    /// What [`Memory::scan`] has let pass since this was last asked.
+    #[inline]
+    pub(crate) fn take_overrun(&self) -> Option<Fault> {
+        self.overrun.take().map(|address| self.unterminated_fault(address))
     }
 
     /// The length of the C string at `address`, or `most` if it is longer.

@@ -6,19 +6,25 @@
 #include <byteswap.h>
 #include <ctype.h>
 #include <endian.h>
+#include <err.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <features.h>
 #include <float.h>
 #include <getopt.h>
+#include <ifaddrs.h>
 #include <inttypes.h>
+#include <libgen.h>
 #include <limits.h>
 #include <linux/types.h>
 #include <malloc.h>
 #include <math.h>
 #include <memory.h>
+#include <net/if.h>
 #include <netdb.h>
 #include <netinet/in.h>
+#include <netinet/ip.h>
+#include <netinet/tcp.h>
 #include <poll.h>
 #include <pthread.h>
 #include <sched.h>
@@ -35,12 +41,25 @@
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
+#include <sys/epoll.h>
+#include <sys/eventfd.h>
+#include <sys/file.h>
+#include <sys/ioctl.h>
+#include <sys/ipc.h>
 #include <sys/mman.h>
 #include <sys/param.h>
 #include <sys/poll.h>
+#include <sys/resource.h>
+#include <sys/shm.h>
 #include <sys/socket.h>
+#include <sys/stat.h>
+#include <sys/syscall.h>
 #include <sys/time.h>
 #include <sys/types.h>
+#include <sys/uio.h>
+#include <sys/utsname.h>
+#include <sys/wait.h>
+#include <syslog.h>
 #include <time.h>
 #include <unistd.h>
 #include "show.h"
@@ -202,4 +221,73 @@ int main(void)
 	INT((__be32)-1); INT((__be64)-1); INT((__s64)-1); INT((sig_atomic_t)-1);
 	AT(struct tm, tm_zone); AT(struct sockaddr_in, sin_addr); AT(struct sockaddr_in6, sin6_addr);
 	AT(struct addrinfo, ai_addr); AT(struct addrinfo, ai_next); AT(struct option, val);
+	/* bits/stat.h */
+	INT((long)S_IFMT); INT((long)S_IFSOCK); INT((long)S_IFLNK); INT((long)S_IFREG); INT((long)S_IFBLK);
+	INT((long)S_IFDIR); INT((long)S_IFCHR); INT((long)S_IFIFO); INT((long)S_IXUSR); INT((long)S_IRWXG);
+	INT((long)S_IXGRP); INT((long)S_IRWXO); INT((long)S_IXOTH);
+	/* fcntl.h */
+	INT((long)O_ACCMODE); INT((long)O_NOCTTY); INT((long)O_NDELAY); INT((long)O_DSYNC);
+	INT((long)O_DIRECT); INT((long)O_LARGEFILE); INT((long)O_SYNC); INT((long)F_DUPFD);
+	/* net/if.h */
+	INT((long)IF_NAMESIZE); INT((long)IFNAMSIZ); INT((long)IFF_UP); INT((long)IFF_BROADCAST);
+	INT((long)IFF_LOOPBACK); INT((long)IFF_RUNNING); INT((long)IFF_MULTICAST);
+	/* netdb.h */
+	INT((long)HOST_NOT_FOUND); INT((long)TRY_AGAIN); INT((long)NO_RECOVERY); INT((long)NO_DATA);
+	INT((long)AI_V4MAPPED); INT((long)AI_ALL); INT((long)AI_ADDRCONFIG); INT((long)EAI_BADFLAGS);
+	INT((long)EAI_FAIL); INT((long)EAI_NODATA); INT((long)EAI_FAMILY); INT((long)EAI_SOCKTYPE);
+	INT((long)EAI_SERVICE); INT((long)EAI_ADDRFAMILY); INT((long)EAI_MEMORY); INT((long)EAI_OVERFLOW);
+	INT((long)NI_NUMERICHOST); INT((long)NI_NUMERICSERV); INT((long)NI_NOFQDN); INT((long)NI_NAMEREQD);
+	INT((long)NI_DGRAM);
+	/* netinet/in.h */
+	INT((long)IP_TOS); INT((long)IPV6_V6ONLY);
+	/* netinet/ip.h */
+	INT((long)IPTOS_LOWDELAY); INT((long)IPTOS_THROUGHPUT);
+	/* netinet/tcp.h */
+	INT((long)SOL_TCP); INT((long)TCP_NODELAY); INT((long)TCP_MAXSEG); INT((long)TCP_CORK);
+	INT((long)TCP_KEEPIDLE); INT((long)TCP_KEEPINTVL); INT((long)TCP_KEEPCNT); INT((long)TCP_QUICKACK);
+	/* poll.h */
+	INT((long)POLLRDNORM); INT((long)POLLWRNORM); INT((long)POLLRDHUP);
+	/* signal.h */
+	INT((long)SIGBUS); INT((long)SIGSTOP); INT((long)SIGTSTP); INT((long)SA_SIGINFO);
+	INT((long)SA_RESETHAND); INT((long)SIG_BLOCK); INT((long)SIG_UNBLOCK); INT((long)SIG_SETMASK);
+	/* sys/epoll.h */
+	INT((long)EPOLLIN); INT((long)EPOLLPRI); INT((long)EPOLLOUT); INT((long)EPOLLERR); INT((long)EPOLLHUP);
+	INT((long)EPOLLRDHUP); INT((long)EPOLLONESHOT); INT((long)EPOLLET); INT((long)EPOLL_CLOEXEC);
+	INT((long)EPOLL_CTL_ADD); INT((long)EPOLL_CTL_DEL); INT((long)EPOLL_CTL_MOD);
+	/* sys/eventfd.h */
+	INT((long)EFD_SEMAPHORE); INT((long)EFD_NONBLOCK); INT((long)EFD_CLOEXEC);
+	/* sys/file.h */
+	INT((long)LOCK_SH); INT((long)LOCK_EX); INT((long)LOCK_NB); INT((long)LOCK_UN);
+	/* sys/ioctl.h */
+	INT((long)FIONREAD); INT((long)FIONBIO); INT((long)SIOCGIFADDR); INT((long)SIOCGIFHWADDR);
+	/* sys/ipc.h */
+	INT((long)IPC_PRIVATE); INT((long)IPC_CREAT); INT((long)IPC_EXCL); INT((long)IPC_RMID);
+	/* sys/mman.h */
+	INT((long)MAP_LOCKED); INT((long)MAP_NORESERVE); INT((long)MAP_HUGE_SHIFT); INT((long)MADV_NORMAL);
+	INT((long)MADV_SEQUENTIAL); INT((long)MADV_WILLNEED); INT((long)MADV_DONTNEED);
+	INT((long)MADV_DONTFORK); INT((long)MADV_DOFORK); INT((long)MADV_HUGEPAGE); INT((long)MCL_CURRENT);
+	INT((long)MCL_FUTURE); INT((long)MS_ASYNC); INT((long)MS_SYNC);
+	/* sys/resource.h */
+	INT((long)RLIM_INFINITY); INT((long)RLIMIT_STACK); INT((long)RLIMIT_CORE); INT((long)RLIMIT_NOFILE);
+	INT((long)RLIMIT_MEMLOCK); INT((long)RUSAGE_SELF);
+	/* sys/shm.h */
+	INT((long)SHM_R); INT((long)SHM_W); INT((long)SHM_HUGETLB);
+	/* sys/socket.h */
+	INT((long)AF_LOCAL); INT((long)PF_UNIX); INT((long)AF_PACKET); INT((long)SOCK_RAW);
+	INT((long)SOCK_NONBLOCK); INT((long)SOCK_CLOEXEC); INT((long)SO_TYPE); INT((long)SO_BROADCAST);
+	INT((long)SO_LINGER); INT((long)SO_RCVTIMEO); INT((long)SO_SNDTIMEO); INT((long)SO_BINDTODEVICE);
+	INT((long)SO_ACCEPTCONN); INT((long)MSG_OOB); INT((long)MSG_MORE);
+	/* sys/syscall.h */
+	INT((long)SYS_gettid); INT((long)__NR_gettid);
+	/* sys/wait.h */
+	INT((long)WNOHANG);
+	/* syslog.h */
+	INT((long)LOG_EMERG); INT((long)LOG_ALERT); INT((long)LOG_CRIT); INT((long)LOG_ERR);
+	INT((long)LOG_WARNING); INT((long)LOG_NOTICE); INT((long)LOG_INFO); INT((long)LOG_DEBUG);
+	INT((long)LOG_PID); INT((long)LOG_CONS); INT((long)LOG_USER); INT((long)LOG_DAEMON);
+	LAYOUT(struct stat); LAYOUT(struct utsname); LAYOUT(struct epoll_event); LAYOUT(struct ifaddrs);
+	LAYOUT(struct ifreq); LAYOUT(struct msghdr); LAYOUT(struct rusage); LAYOUT(siginfo_t); LAYOUT(struct linger);
+	AT(struct stat, st_mode); AT(struct stat, st_size); AT(struct stat, st_mtime); AT(struct utsname, machine);
+	AT(struct ifaddrs, ifa_addr); AT(struct ifaddrs, ifa_broadaddr); AT(struct hostent, h_addr_list);
+	BYTES(in6addr_any); BYTES(in6addr_loopback);
 }

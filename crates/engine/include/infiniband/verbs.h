@@ -954,4 +954,44 @@ struct ibv_mr *ibv_reg_dm_mr(struct ibv_pd *pd, struct ibv_dm *dm, uint64_t dm_o
 int ibv_memcpy_to_dm(struct ibv_dm *dm, uint64_t dm_offset, const void *host_addr, size_t length);
 int ibv_memcpy_from_dm(void *host_addr, struct ibv_dm *dm, uint64_t dm_offset, size_t length);
 
+enum ibv_cq_init_attr_mask {
+    IBV_CQ_INIT_ATTR_MASK_FLAGS = 1 << 0,
+    IBV_CQ_INIT_ATTR_MASK_PD = 1 << 1,
+};
+
+enum ibv_qp_create_flags {
+    IBV_QP_CREATE_BLOCK_SELF_MCAST_LB = 1 << 1,
+    IBV_QP_CREATE_SCATTER_FCS = 1 << 8,
+    IBV_QP_CREATE_CVLAN_STRIPPING = 1 << 9,
+    IBV_QP_CREATE_SOURCE_QPN = 1 << 10,
+};
+
+enum ibv_parent_domain_init_attr_mask {
+    IBV_PARENT_DOMAIN_INIT_ATTR_ALLOCATORS = 1 << 0,
+    IBV_PARENT_DOMAIN_INIT_ATTR_PD_CONTEXT = 1 << 1,
+};
+
+struct ibv_td_init_attr {
+    uint32_t comp_mask;
+};
+
+struct ibv_td {
+    struct ibv_context *context;
+};
+
+struct ibv_parent_domain_init_attr {
+    struct ibv_pd *pd;
+    struct ibv_td *td;
+    uint32_t comp_mask;
+    void *alloc;
+    void *free;
+    void *pd_context;
+};
+
+struct ibv_td *ibv_alloc_td(struct ibv_context *context, struct ibv_td_init_attr *init_attr);
+int ibv_dealloc_td(struct ibv_td *td);
+struct ibv_pd *ibv_alloc_parent_domain(struct ibv_context *context, struct ibv_parent_domain_init_attr *attr);
+
+#include <infiniband/bits/recent.h>
+
 #endif

@@ -8,7 +8,13 @@
 #include <sys/socket.h>
 
 #define SOL_RDMA 0x10000
-enum { RDMA_SQSIZE, RDMA_RQSIZE, RDMA_INLINE, RDMA_IOMAPSIZE, RDMA_ROUTE };
+enum {
+    RDMA_SQSIZE,
+    RDMA_RQSIZE,
+    RDMA_INLINE,
+    RDMA_IOMAPSIZE,
+    RDMA_ROUTE,
+};
 
 int rsocket(int, int, int), rlisten(int, int), rshutdown(int, int), rclose(int), rfcntl(int, int, ...);
 int rbind(int, const struct sockaddr *, socklen_t), rconnect(int, const struct sockaddr *, socklen_t);

@@ -32,7 +32,7 @@ use crate::explain::Why;
 use crate::fabric::Fabric;
 use crate::mad::{Agents, RequestId};
 use crate::os::tcp::Tcp;
-use crate::os::{Awaited, Descriptors, Names, Ready, Source, System};
+use crate::os::{Awaited, Descriptors, Names, Ready, Source, System, Watch};
 use crate::verbs::Adapter;
 use crate::violation::ViolationKind;
 
@@ -66,6 +66,7 @@ pub(crate) const HEADERS: &[Header] = &[
     Header { name: "rdma/rdma_verbs.h", text: include_str!("../../include/rdma/rdma_verbs.h") },
     Header { name: "infiniband/umad.h", text: include_str!("../../include/infiniband/umad.h") },
     Header { name: "rdma/rdma_cma.h", text: include_str!("../../include/rdma/rdma_cma.h") },
+    Header { name: "infiniband/bits/recent.h", text: include_str!("../../include/infiniband/bits/recent.h") },
     Header { name: "infiniband/arch.h", text: include_str!("../../include/infiniband/arch.h") },
     Header { name: "infiniband/ib.h", text: include_str!("../../include/infiniband/ib.h") },
     Header { name: "rdma/rsocket.h", text: include_str!("../../include/rdma/rsocket.h") },
@@ -134,6 +135,17 @@ impl Stack {
         }
     }
 
+    /// Whether `thread` blocked on an rdma_cm channel that now has an event, and has not run since.
+    pub fn awaits_cm_event(&self, thread: ThreadId) -> bool {
+        let has_event =
+            |number| self.identifiers.channels.get(number).is_some_and(|events| !events.is_empty());
+        match self.awaited.get(&thread) {
+            Some(Awaited::Readable(numbers)) => numbers.iter().any(has_event),
+            Some(Awaited::Ready(watched)) => watched.iter().any(|(number, _)| has_event(number)),
+            _ => false,
+        }
+    }
+
     fn readiness(&self, number: u32, adapter: &Adapter, tcp: &Tcp) -> Ready {
         let Some(descriptor) = self.descriptors.get(number) else { return Ready::empty() };
         match descriptor.source {
@@ -150,6 +162,12 @@ impl Stack {
             Source::Socket(id) => tcp.readiness(id),
             Source::PipeReader(key) => self.system.pipes[&key].reader_readiness(),
             Source::PipeWriter(key) => self.system.pipes[&key].writer_readiness(),
+            Source::Epoll(key) => {
+                let is_ready = |(&number, watch): (&u32, &Watch)| {
+                    self.readiness(number, adapter, tcp).intersects(watch.wanted)
+                };
+                Ready::IN.only_if(self.system.epolls[&key].iter().any(is_ready))
+            }
             Source::Counter(key) => self.system.counters[&key].readiness(),
         }
     }

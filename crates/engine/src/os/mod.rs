@@ -9,7 +9,7 @@ use std::collections::BTreeMap;
 
 pub(crate) use files::{FileSystem, HOME, Inode, MOST_FILE_BYTES, MOST_FILES, OpenFile, absolute};
 pub(crate) use names::Names;
-pub(crate) use system::{Counter, Pipe, System};
+pub(crate) use system::{Counter, Pipe, System, Watch};
 
 use crate::cm::Handle;
 use crate::verbs::{ContextId, Object};
@@ -70,6 +70,7 @@ pub(crate) enum Source {
     PipeReader(u32),
     PipeWriter(u32),
     Counter(u32),
+    Epoll(u32),
 }
 
 impl Source {

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, VecDeque};
 use std::rc::Rc;
 
-use super::{FileSystem, Ready};
+use super::{FileSystem, Ready, Source};
 use crate::errno::{EAGAIN, EINVAL, EPIPE};
 
 const PIPE_BYTES: usize = 1 << 16;
@@ -120,12 +120,24 @@ impl Counter {
     }
 }
 
+/// One descriptor in an epoll set.
+#[derive(Clone, Copy, Debug, Hash)]
+pub(crate) struct Watch {
+    /// The watch ends when its descriptor no longer leads here.
+    pub source: Source,
+    pub wanted: Ready,
+    pub is_one_shot: bool,
+    pub data: u64,
+}
+
 #[derive(Clone, Debug, Default, Hash)]
 pub(crate) struct System {
     pub terminal: Terminal,
     pub files: FileSystem,
     pub pipes: BTreeMap<u32, Pipe>,
     pub counters: BTreeMap<u32, Counter>,
+    /// Each set, by descriptor.
+    pub epolls: BTreeMap<u32, BTreeMap<u32, Watch>>,
     /// The signals whose action is not the default one.
     pub handlers: BTreeMap<i32, u64>,
     /// How many random words have been given out.

@@ -17,6 +17,7 @@ pub(super) struct Port<'a> {
     /// Present while the gated thread waits for its turn.
     pub gate: Option<(&'a Gate, &'a mut Windows)>,
     pub clock: u64,
+    pub is_lesson: bool,
     /// The weight of the heaviest call into the stack, if there was one.
     pub heaviest: Option<Weight>,
     /// Whether the thread did anything that its own memory does not show.
@@ -73,6 +74,10 @@ impl Host for Port<'_> {
         self.polled_in_vain |= in_vain;
         self.reached_outside |= !in_vain;
         answer
+    }
+
+    fn is_forgiving(&self) -> bool {
+        !self.is_lesson
     }
 
     /// They differ from host to host, since programs seed their PSNs from them.

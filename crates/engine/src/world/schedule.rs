@@ -17,8 +17,14 @@ const LONGEST_TURN: u32 = 200;
 const HEAD_START: u64 = 100;
 /// A slice grows from the first to the second while its thread only computes.
 const SLICES: (u64, u64) = (1_000, 64_000);
+/// The statements in which a thread that gets a completion event arms its CQ again.
+const REARMING: u64 = 8;
 /// The least that a turn counts against a run's limit, so that loops of sleeps and retries end too.
 const LEAST_COST_OF_A_TURN: u64 = 50;
+
+/// The turns, or single steps, that other threads get before one that a CM event has woken. On hardware such an
+/// event takes far longer than a completion, and programs count on it when they free a connection.
+const CM_EVENT_LAG: (u32, u32) = (32, 400);
 
 /// What the default schedule remembers. It is not part of the state.
 #[derive(Clone, Default)]
@@ -34,6 +40,10 @@ pub(super) struct Pacing {
     /// Statements run since the adapters were given something to do.
     lead: u64,
     slice: u64,
+    /// The thread whose system call is waiting for the adapters to finish.
+    interrupted: Option<Thread>,
+    /// How often a thread that a CM event has woken has been passed over.
+    lag: u32,
     /// Polls that found nothing since an adapter last had news.
     pub idle_polls: u32,
     /// For each thread, its stretches in a row that changed nothing.
@@ -82,6 +92,7 @@ impl World {
                 (pacing.current, pacing.last) = ((!gives_way).then_some(thread), Some(thread));
                 pacing.lead = if is_fabric_busy { pacing.lead + effect.statements } else { 0 };
                 pacing.forget_retries();
+                self.note_lag();
             }
             Action::Worker(_) => (pacing.current, pacing.last) = (None, None),
             Action::Timer(_)
@@ -123,6 +134,8 @@ impl World {
         let mut actions = self.actions();
         if !self.pacing.hold_ups.is_empty() {
             actions = self.without_held_up(actions);
+        } else {
+            actions.retain(|action| action.thread().is_none_or(|thread| !self.lags(thread, CM_EVENT_LAG.1)));
         }
         let current = self.pacing.current.map(Action::Thread).filter(|action| actions.contains(action));
         let is_eager =
@@ -141,6 +154,25 @@ impl World {
                 && !self.clone().apply(*action, &mut Silent).made_system_call
         };
         current.filter(is_ahead).unwrap_or(eager)
+    }
+
+    fn is_woken_by_cm(&self, thread: Thread) -> bool {
+        !self.rules.is_lesson
+            && self.hosts[thread.host].stack.awaits_cm_event(thread.id)
+            && self.may_step(thread)
+    }
+
+    /// Whether `thread` lets others go first.
+    fn lags(&self, thread: Thread, turns: u32) -> bool {
+        self.pacing.lag < turns
+            && self.is_woken_by_cm(thread)
+            && self.threads().any(|other| self.may_step(other) && !self.is_woken_by_cm(other))
+    }
+
+    /// Follows a thread's move.
+    fn note_lag(&mut self) {
+        let is_anyone_behind = self.threads().any(|thread| self.is_woken_by_cm(thread));
+        self.pacing.lag = if is_anyone_behind { self.pacing.lag.saturating_add(1) } else { 0 };
     }
 
     /// After a thread that gave way comes the next; after one that blocked or ended, the first.
@@ -163,7 +195,11 @@ impl World {
             return Some(self.apply(self.suggested()?, sink).statements.max(1));
         }
         self.pacing.runs_in_slices = true;
-        let threads = || self.threads().filter(|thread| self.may_step(*thread));
+        if let Some(statements) = self.let_rearm(sink) {
+            return Some(statements);
+        }
+        let threads =
+            || self.threads().filter(|&thread| self.may_step(thread) && !self.lags(thread, CM_EVENT_LAG.0));
         let thread =
             || threads().find(|thread| Some(*thread) > self.pacing.last).or_else(|| threads().next());
         let timer = || self.earliest_timers().next();
@@ -179,6 +215,19 @@ impl World {
         Some(statements.max(LEAST_COST_OF_A_TURN))
     }
 
+    /// A sender hears of its completion before its peer can answer. Programs that poll once for each event
+    /// work only because they have armed the CQ again by then.
+    fn let_rearm(&mut self, sink: &mut dyn Sink) -> Option<u64> {
+        let thread = self.pacing.interrupted.take_if(|_| !self.fabric.is_busy())?;
+        let adapter = self.fabric.adapter(thread.host);
+        let has_event = adapter.channels.iter().any(|(channel, _)| adapter.has_event(channel.into()));
+        (has_event && self.may_step(thread)).then(|| {
+            self.run_slice(thread, REARMING, sink);
+            self.conclude();
+            REARMING
+        })
+    }
+
     fn take_turn(&mut self, thread: Thread, most: u64, sink: &mut dyn Sink) -> u64 {
         let slice = self.pacing.slice.clamp(SLICES.0, SLICES.1);
         let fuel = self.slice_after_poll(thread).unwrap_or(slice).min(most);
@@ -191,6 +240,8 @@ impl World {
             statements += stretch.statements;
         }
         self.pacing.last = Some(thread);
+        self.pacing.interrupted = (stretch.stop == Stop::Yielded && self.fabric.is_busy()).then_some(thread);
+        self.note_lag();
         self.pacing.forget_retries();
         self.conclude();
         statements

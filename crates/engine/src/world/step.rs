@@ -143,6 +143,7 @@ impl World {
             },
             gate: self.rules.gate.as_ref().filter(|_| gate_waits).map(|gate| (gate, &mut self.windows)),
             clock: self.clock,
+            is_lesson: self.rules.is_lesson,
             heaviest: None,
             reached_outside: false,
             polled_in_vain: false,

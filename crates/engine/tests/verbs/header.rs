@@ -7,15 +7,19 @@ use std::process::Command;
 
 use super::{DeviceKind, LinkLayer, output_on};
 
-const HEADERS: [&str; 3] = [
+const HEADERS: [&str; 5] = [
     include_str!("../../include/infiniband/verbs.h"),
     include_str!("../../include/infiniband/sa.h"),
     include_str!("../../include/rdma/bits/cma.h"),
+    include_str!("../../include/rdma/rsocket.h"),
+    include_str!("../../include/infiniband/ib.h"),
 ];
 
 const PRELUDE: &str = r#"
 #include <stdio.h>
+#include <infiniband/ib.h>
 #include <rdma/rdma_verbs.h>
+#include <rdma/rsocket.h>
 #define CONSTANT(name) printf("%s = %lld\n", #name, (long long)name);
 #define TYPE(type) printf("%s: size %zu, alignment %zu\n", #type, sizeof(type), _Alignof(type));
 #define FIELD(type, field) printf("%s %s: at %zu, size %zu\n", #type, #field, offsetof(type, field), sizeof(((type *)0)->field));

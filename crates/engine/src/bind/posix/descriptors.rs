@@ -39,6 +39,12 @@ impl Context<'_> {
     pub(in crate::bind) fn close_descriptor(&mut self, number: u32) {
         let Some(&Descriptor { source, .. }) = self.stack.descriptors.get(number) else { return };
         self.descriptors_mut().close(number);
+        if !self.stack.system.epolls.is_empty() {
+            Rc::make_mut(&mut self.stack.system)
+                .epolls
+                .values_mut()
+                .for_each(|set| set.retain(|&watched, _| watched != number));
+        }
         if self.stack.descriptors.leads_to(source) {
             return;
         }
@@ -46,6 +52,7 @@ impl Context<'_> {
         match source {
             Source::Socket(id) => self.tcp_mut().close(id, now),
             Source::File(key) => system.files.close(key),
+            Source::Epoll(key) => drop(system.epolls.remove(&key)),
             Source::Counter(key) => drop(system.counters.remove(&key)),
             Source::PipeReader(key) | Source::PipeWriter(key) => {
                 let pipe = system.pipes.entry(key).or_default();

@@ -1,11 +1,13 @@
-//! `poll` and `select`.
+//! `poll`, `select` and epoll.
+
+use std::collections::BTreeMap;
 
 use cvm::{Fault, Flow, Obstacle};
 
-use super::{Answer, Kernel, fail, system_calls};
+use super::{Answer, Kernel, fail, system_calls, unmodelled};
 use crate::bind::Native;
-use crate::errno::{EBADF, EINVAL};
-use crate::os::{Awaited, MOST_DESCRIPTORS, Ready, Source};
+use crate::errno::{EBADF, EEXIST, EINVAL, ENOENT, EPERM};
+use crate::os::{Awaited, MOST_DESCRIPTORS, Ready, Source, Watch, free_key};
 
 pub(super) const NATIVES: &[Native] = system_calls! {
     "poll.h" {
@@ -13,6 +15,12 @@ pub(super) const NATIVES: &[Native] = system_calls! {
     }
     "sys/select.h" {
         "int select(int, fd_set *, fd_set *, fd_set *, struct timeval *)" => select;
+    }
+    "sys/epoll.h" {
+        "int epoll_create(int)" => |k| if k.int(0)? > 0 { create_set(k, 0) } else { fail(EINVAL) };
+        "int epoll_create1(int)" => |k| create_set(k, k.int(0)?);
+        "int epoll_ctl(int, int, int, struct epoll_event *)" => change_set;
+        "int epoll_wait(int, struct epoll_event *, int, int)" => wait_for_set;
     }
 };
 
@@ -54,6 +62,11 @@ fn wait(k: &mut Kernel, watched: Vec<(u32, Ready)>, timeout: Option<u64>) -> Res
     ))
 }
 
+/// A negative time is for ever.
+fn from_milliseconds(milliseconds: i32) -> Option<u64> {
+    u64::try_from(milliseconds).ok().map(|milliseconds| milliseconds * 1_000_000)
+}
+
 fn poll(k: &mut Kernel) -> Answer {
     const ENTRY_BYTES: u64 = 8;
 
@@ -75,7 +88,7 @@ fn poll(k: &mut Kernel) -> Answer {
         ready += u64::from(!found.is_empty());
     }
     if ready == 0 {
-        wait(k, watched, u64::try_from(milliseconds).ok().map(|milliseconds| milliseconds * 1_000_000))?;
+        wait(k, watched, from_milliseconds(milliseconds))?;
     }
     Ok(ready)
 }
@@ -116,5 +129,74 @@ fn select(k: &mut Kernel) -> Answer {
     let left = time_left(k, timeout).map(|left| [left / 1_000_000_000, left % 1_000_000_000 / 1000]);
     results.extend(left.map(|left| (time, left.map(u64::to_le_bytes).concat())));
     results.iter().try_for_each(|(address, bytes)| k.call.memory_mut().write(*address, bytes))?;
+    Ok(ready)
+}
+
+fn create_set(k: &mut Kernel, flags: i32) -> Answer {
+    if flags & !super::O_CLOEXEC != 0 {
+        return fail(EINVAL);
+    }
+    k.check_room_for(1)?;
+    let key = free_key(&k.system().epolls);
+    k.system_mut().epolls.insert(key, BTreeMap::new());
+    Ok(k.install(Source::Epoll(key), flags))
+}
+
+/// The set in the first argument, less the descriptors that a library has closed since.
+fn set_at<'a>(k: &'a mut Kernel) -> Result<&'a mut BTreeMap<u32, Watch>, Obstacle> {
+    let Source::Epoll(key) = k.descriptor(k.number(0)?)?.source else { return fail(EINVAL) };
+    let descriptors = k.context.stack.descriptors.clone();
+    let set = k.system_mut().epolls.entry(key).or_default();
+    set.retain(|&number, watch| descriptors.get(number).is_some_and(|now| now.source == watch.source));
+    Ok(set)
+}
+
+/// `EPOLLET` is taken as level-triggered, which reports all that it would, and more.
+fn change_set(k: &mut Kernel) -> Answer {
+    const ADD: i32 = 1;
+    const DELETE: i32 = 2;
+    const MODIFY: i32 = 3;
+    const ONE_SHOT: u64 = 1 << 30;
+
+    let (operation, number, event) = (k.int(1)?, k.number(2)?, k.arg(3)?);
+    let source = k.descriptor(number)?.source;
+    match (source, operation, set_at(k)?.contains_key(&number)) {
+        (Source::Epoll(_), ..) => return unmodelled("an epoll set inside another"),
+        (Source::File(_) | Source::Device(_), ..) => return fail(EPERM),
+        (_, ADD, true) => return fail(EEXIST),
+        (_, DELETE | MODIFY, false) => return fail(ENOENT),
+        (_, DELETE, true) => set_at(k)?.remove(&number),
+        (_, ADD | MODIFY, _) => {
+            // Programs set one member of the union, and leave its other bytes alone.
+            let data =
+                k.call.memory().read(event.saturating_add(4), 8)?.try_into().map_or(0, u64::from_le_bytes);
+            let events = k.get(event, 0, 4)?;
+            let wanted = Ready::from_bits_truncate(events as u16) | Ready::ERROR | Ready::HUNG_UP;
+            set_at(k)?.insert(number, Watch { source, wanted, is_one_shot: events & ONE_SHOT != 0, data })
+        }
+        _ => return fail(EINVAL),
+    };
+    Ok(0)
+}
+
+fn wait_for_set(k: &mut Kernel) -> Answer {
+    const EVENT_BYTES: u64 = 12;
+
+    let (array, most @ 1..) = (k.arg(1)?, k.int(2)?) else { return fail(EINVAL) };
+    let mut ready = 0;
+    for (number, watch) in set_at(k)?.clone() {
+        let found = check(k, number, watch.wanted).unwrap_or(Ready::empty());
+        if !found.is_empty() && ready < most as u64 {
+            let event = [&u32::from(found.bits()).to_le_bytes()[..], &watch.data.to_le_bytes()].concat();
+            k.put(array.saturating_add(ready * EVENT_BYTES), &event)?;
+            ready += 1;
+            if watch.is_one_shot {
+                set_at(k)?.insert(number, Watch { wanted: Ready::empty(), ..watch });
+            }
+        }
+    }
+    if ready == 0 {
+        wait(k, vec![(k.number(0)?, Ready::IN)], from_milliseconds(k.int(3)?))?;
+    }
     Ok(ready)
 }
