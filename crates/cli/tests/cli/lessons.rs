@@ -76,7 +76,7 @@ fn bad_input_exits_2_and_names_the_cause() {
 #[test]
 fn what_the_lab_does_not_model_is_inconclusive() {
     let text =
-        lesson_file("duplicate-listen", "listen.c").replace("*handle = listen;", "fopen(\"log\", \"w\");");
+        lesson_file("duplicate-listen", "listen.c").replace("*handle = listen;", "popen(\"ls\", \"r\");");
     let text = format!("#include <stdio.h>\n{text}");
     let outcome = rdmalab_with(&[("mine.c", text.as_bytes())], "check duplicate-listen --with mine.c");
     assert_eq!(outcome.status, 3);

@@ -39,7 +39,7 @@ fn each_ending_has_its_status() {
         int main(void) { pthread_t t; pthread_mutex_lock(&m); pthread_create(&t, 0, f, 0); pthread_join(t, 0); }";
     for (source, status, words) in [
         ("int main(void) { return }", 125, "a.c:2:24: error"),
-        ("int main(void) { fopen(\"x\", \"r\"); }", 125, "the lab does not model"),
+        ("int main(void) { popen(\"x\", \"r\"); }", 125, "the lab does not model"),
         ("int main(void) { lab_begin(); }", 125, "the lab does not model"),
         ("int main(void) { assert(1 > 2); }", 134, "1 > 2"),
         ("int main(int n, char **v) { return 1 / (n - 1); }", 136, "a.c:2:"),

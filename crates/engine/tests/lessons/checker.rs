@@ -61,7 +61,7 @@ fn fixes_that_no_variant_foresees_are_verified() {
 
 #[test]
 fn a_gap_in_the_lab_is_inconclusive() {
-    let report = check(&sample(), "two", &add("fopen(\"log\", \"w\");"));
+    let report = check(&sample(), "two", &add("popen(\"ls\", \"r\");"));
     assert_eq!(report.verdict, Verdict::Inconclusive);
     assert!(report.summary.contains("the lab does not model"), "{}", report.summary);
 }

@@ -51,14 +51,14 @@ int main(void)
 	first = pthread_self();
 	for (long how = 0; how < 9; how++) {
 		pthread_t thread;
-		void *result;
+		void *answer;
 		pthread_mutex_lock(&gate);
 		pthread_create(&thread, NULL, block, (void *)how);
 		sem_wait(&started); usleep(2000);
 		int error = pthread_cancel(thread);
 		pthread_mutex_unlock(&gate);
-		pthread_join(thread, &result);
-		CALL(error); CALL(result == PTHREAD_CANCELED); CALL(progress);
+		pthread_join(thread, &answer);
+		CALL(error); CALL(answer == PTHREAD_CANCELED); CALL(progress);
 	}
 	CALL(pthread_cond_destroy(&condition));
 }
