@@ -135,10 +135,12 @@ impl Stack {
         }
     }
 
-    /// Whether `thread` blocked on an rdma_cm channel that now has an event, and has not run since.
-    pub fn awaits_cm_event(&self, thread: ThreadId) -> bool {
-        let has_event =
-            |number| self.identifiers.channels.get(number).is_some_and(|events| !events.is_empty());
+    /// Whether `thread` blocked on an rdma_cm channel whose next event is now a disconnect, and has not run since.
+    pub fn is_woken_by_disconnect(&self, thread: ThreadId) -> bool {
+        let has_event = |number| {
+            let next = self.identifiers.channels.get(number).and_then(|events| events.front());
+            next.is_some_and(|event| event.kind == crate::cm::EventKind::Disconnected)
+        };
         match self.awaited.get(&thread) {
             Some(Awaited::Readable(numbers)) => numbers.iter().any(has_event),
             Some(Awaited::Ready(watched)) => watched.iter().any(|(number, _)| has_event(number)),

@@ -22,9 +22,9 @@ const REARMING: u64 = 8;
 /// The least that a turn counts against a run's limit, so that loops of sleeps and retries end too.
 const LEAST_COST_OF_A_TURN: u64 = 50;
 
-/// The turns, or single steps, that other threads get before one that a CM event has woken. On hardware such an
-/// event takes far longer than a completion, and programs count on it when they free a connection.
-const CM_EVENT_LAG: (u32, u32) = (32, 400);
+/// The turns, or single steps, that a process's other threads get before one that a disconnect has woken. On
+/// hardware that takes far longer than the last completions, and programs count on it when they free a connection.
+const DISCONNECT_LAG: (u32, u32) = (32, 400);
 
 /// What the default schedule remembers. It is not part of the state.
 #[derive(Clone, Default)]
@@ -42,7 +42,7 @@ pub(super) struct Pacing {
     slice: u64,
     /// The thread whose system call is waiting for the adapters to finish.
     interrupted: Option<Thread>,
-    /// How often a thread that a CM event has woken has been passed over.
+    /// How often a thread that a disconnect has woken has been passed over.
     lag: u32,
     /// Polls that found nothing since an adapter last had news.
     pub idle_polls: u32,
@@ -135,7 +135,8 @@ impl World {
         if !self.pacing.hold_ups.is_empty() {
             actions = self.without_held_up(actions);
         } else {
-            actions.retain(|action| action.thread().is_none_or(|thread| !self.lags(thread, CM_EVENT_LAG.1)));
+            actions
+                .retain(|action| action.thread().is_none_or(|thread| !self.lags(thread, DISCONNECT_LAG.1)));
         }
         let current = self.pacing.current.map(Action::Thread).filter(|action| actions.contains(action));
         let is_eager =
@@ -156,22 +157,24 @@ impl World {
         current.filter(is_ahead).unwrap_or(eager)
     }
 
-    fn is_woken_by_cm(&self, thread: Thread) -> bool {
+    fn hears_of_disconnect(&self, thread: Thread) -> bool {
         !self.rules.is_lesson
-            && self.hosts[thread.host].stack.awaits_cm_event(thread.id)
+            && self.hosts[thread.host].stack.is_woken_by_disconnect(thread.id)
             && self.may_step(thread)
     }
 
     /// Whether `thread` lets others go first.
     fn lags(&self, thread: Thread, turns: u32) -> bool {
         self.pacing.lag < turns
-            && self.is_woken_by_cm(thread)
-            && self.threads().any(|other| self.may_step(other) && !self.is_woken_by_cm(other))
+            && self.hears_of_disconnect(thread)
+            && self
+                .threads_of(thread.host)
+                .any(|other| self.may_step(other) && !self.hears_of_disconnect(other))
     }
 
     /// Follows a thread's move.
     fn note_lag(&mut self) {
-        let is_anyone_behind = self.threads().any(|thread| self.is_woken_by_cm(thread));
+        let is_anyone_behind = self.threads().any(|thread| self.hears_of_disconnect(thread));
         self.pacing.lag = if is_anyone_behind { self.pacing.lag.saturating_add(1) } else { 0 };
     }
 
@@ -199,7 +202,7 @@ impl World {
             return Some(statements);
         }
         let threads =
-            || self.threads().filter(|&thread| self.may_step(thread) && !self.lags(thread, CM_EVENT_LAG.0));
+            || self.threads().filter(|&thread| self.may_step(thread) && !self.lags(thread, DISCONNECT_LAG.0));
         let thread =
             || threads().find(|thread| Some(*thread) > self.pacing.last).or_else(|| threads().next());
         let timer = || self.earliest_timers().next();
