@@ -5,8 +5,8 @@ use std::rc::Rc;
 use super::Context;
 use crate::aside::Origin;
 use crate::cm::{
-    CmEvent, ConnectionId, Connections, EventKind, Handle, Identifiers, Notice, Offer, Phase, Request, State,
-    TurnedAway,
+    CmEvent, ConnectionId, Connections, EventKind, Handle, Identifiers, Notice, ObjectId, Offer, Phase,
+    Request, State, TurnedAway,
 };
 use crate::errno::ETIMEDOUT;
 use crate::event::Event;
@@ -18,6 +18,8 @@ use crate::verbs::Adapter;
 pub(crate) enum Client {
     RdmaCm(Handle),
     Ipoib,
+    /// With the listen that took the request, on the passive side.
+    AccessLayer(Option<ObjectId>),
 }
 
 impl Context<'_> {
@@ -32,10 +34,11 @@ impl Context<'_> {
 
     pub(super) fn take_cm_message(&mut self, incoming: &Incoming) {
         let identifiers = self.stack.identifiers.clone();
-        let ipoib = self.stack.ipoib.clone();
+        let (ipoib, layer) = (self.stack.ipoib.clone(), self.stack.access_layer.clone());
         let listener = move |request: &Request| match ipoib {
             Some(ipoib) if ipoib.interface.listens_for(request) => Some(Client::Ipoib),
-            _ => identifiers.listener_for(request).map(Client::RdmaCm),
+            _ => (identifiers.listener_for(request).map(Client::RdmaCm))
+                .or_else(|| Some(Client::AccessLayer(Some(layer.listens.owner_for(request)?)))),
         };
         let (connections, adapter) = self.cm();
         let news = connections.receive(adapter, incoming, listener);
@@ -60,6 +63,7 @@ impl Context<'_> {
         match owner {
             Some(Client::RdmaCm(handle)) => self.tell_rdma_cm(handle, id, notice),
             Some(Client::Ipoib) => self.tell_ipoib(id, notice),
+            Some(Client::AccessLayer(listen)) => self.tell_access_layer(listen, id, notice),
             None => {}
         }
     }

@@ -128,6 +128,7 @@ impl Stack {
             Awaited::Ready(watched) => {
                 watched.iter().any(|&(fd, wanted)| self.readiness(fd, adapter, tcp).intersects(wanted))
             }
+            Awaited::AccessLayer => self.access_layer.has_news(),
             Awaited::Acknowledgements(object) => self.handles.unacknowledged(*object).is_none(),
             Awaited::CmAcknowledgements(id) => {
                 self.handles.rdma_cm.ids.get(id).is_none_or(|id| id.unacknowledged == 0)

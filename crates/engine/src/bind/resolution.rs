@@ -71,7 +71,7 @@ impl Context<'_> {
     }
 
     /// The error says why the peer would not answer an ARP request.
-    fn path_to(&self, peer: Ipv4Addr) -> Result<Path, String> {
+    pub(super) fn path_to(&self, peer: Ipv4Addr) -> Result<Path, String> {
         let hosts = self.fabric.topology().hosts();
         let host = (0..hosts).find(|&host| Fabric::ip_address(host) == peer);
         let host =

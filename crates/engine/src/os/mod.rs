@@ -108,6 +108,8 @@ pub(crate) enum Awaited {
     Ready(Vec<(u32, Ready)>),
     Acknowledgements(Object),
     CmAcknowledgements(Handle),
+    /// News of one of its connections.
+    AccessLayer,
 }
 
 impl Descriptors {

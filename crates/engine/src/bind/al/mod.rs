@@ -2,9 +2,10 @@
 
 mod endpoints;
 mod objects;
+mod peers;
 mod spinlock;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, VecDeque};
 use std::rc::Rc;
 
 use cvm::{Call, Fault, FaultKind, Span, ThreadId};
@@ -14,7 +15,8 @@ use crate::cm::{CepId, Destruction, ListenTable, ObjectId, Objects};
 
 const HEADER: &str = "iba/ib_al.h";
 
-pub(super) const TABLES: [&[Native]; 3] = [objects::NATIVES, endpoints::NATIVES, spinlock::NATIVES];
+pub(super) const TABLES: [&[Native]; 4] =
+    [objects::NATIVES, endpoints::NATIVES, peers::NATIVES, spinlock::NATIVES];
 
 /// `ib_api_status_t`
 #[derive(Clone, Copy)]
@@ -49,6 +51,7 @@ pub(crate) struct AccessLayer {
     deferred_callbacks: BTreeMap<CepId, u64>,
     /// The endpoint whose destroy callback each thread is running.
     in_callback: BTreeMap<ThreadId, CepId>,
+    news: VecDeque<peers::News>,
 }
 
 impl AccessLayer {
@@ -68,6 +71,10 @@ impl AccessLayer {
                 format!("use after free: a CEP calls up into {object}, which was freed"),
             )
         })
+    }
+
+    pub fn has_news(&self) -> bool {
+        !self.news.is_empty()
     }
 
     pub fn constructed_at(&self, object: ObjectId) -> Option<Span> {
