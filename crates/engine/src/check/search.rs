@@ -87,7 +87,6 @@ impl<M: Model> Search<M> {
             work: 0,
             conclusion: None,
         };
-        search.numbers.insert(initial.fingerprint(), 0);
         search.conclusion = search.judge(0, initial);
         search
     }
@@ -132,8 +131,18 @@ impl<M: Model> Search<M> {
 
     fn arrive(&mut self, from: u32, action: M::Action, state: M) -> Option<Conclusion<M::Action>> {
         let number = self.states();
-        // A failure counts even if the model leaves it out of the fingerprint.
-        if state.standing() != Standing::Failed {
+        // Many cases are over in one move, and have no two states to tell apart.
+        let is_only_move = number == 1 && self.frontier.is_empty() && number < self.max_states;
+        let is_sure_to_be_new = match state.standing() {
+            // A failure counts even if the model leaves it out of the fingerprint.
+            Standing::Failed => true,
+            Standing::Finished => is_only_move,
+            Standing::Running => false,
+        };
+        if !is_sure_to_be_new {
+            if self.numbers.is_empty() {
+                self.numbers.insert(self.initial.fingerprint(), 0);
+            }
             match self.numbers.entry(state.fingerprint()) {
                 Entry::Occupied(known) => {
                     self.graph.add_edge(from, *known.get());

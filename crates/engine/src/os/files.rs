@@ -157,6 +157,17 @@ impl FileSystem {
         self.files.len()
     }
 
+    /// The bytes that it does not share with `other`, a clone from another moment.
+    pub fn bytes_apart_from(&self, other: &FileSystem) -> usize {
+        let of_file = |(inode, file): (&Inode, &Rc<File>)| -> usize {
+            let others = other.files.get(inode).map_or(&[][..], |other| &other.chunks);
+            let is_own =
+                |(index, chunk): &(usize, _)| !others.get(*index).is_some_and(|o| Rc::ptr_eq(o, *chunk));
+            file.chunks.iter().enumerate().filter(is_own).map(|(_, chunk)| chunk.len()).sum()
+        };
+        self.files.iter().map(of_file).sum()
+    }
+
     pub fn total_bytes(&self) -> u64 {
         self.files.values().map(|file| file.size() as u64).sum()
     }

@@ -1,6 +1,9 @@
 //! How much memory it costs to keep a world.
 
+use std::rc::Rc;
+
 use super::World;
+use crate::os::System;
 use crate::verbs::Adapter;
 
 /// Generous guesses for what is not measured: a host's tables and threads, an object, and an entry of a queue.
@@ -14,11 +17,21 @@ impl World {
         let of_host = |host| {
             let (adapter, others) = (self.fabric.adapter(host), other.fabric.adapter(host));
             let queues = if std::ptr::eq(adapter, others) { 0 } else { adapter_bytes(adapter) };
-            HOST_BYTES + queues + self.machine(host).bytes_apart_from(other.machine(host))
+            let kernel = system_bytes(&self.hosts[host].stack.system, &other.hosts[host].stack.system);
+            HOST_BYTES + queues + kernel + self.machine(host).bytes_apart_from(other.machine(host))
         };
+        let in_sockets = if Rc::ptr_eq(&self.tcp, &other.tcp) { 0 } else { self.tcp.unread_bytes() };
         let in_flight: usize = self.fabric.in_flight().map(|(_, packet)| packet.payload.len()).sum();
-        (0..self.hosts.len()).map(of_host).sum::<u64>() + in_flight as u64
+        (0..self.hosts.len()).map(of_host).sum::<u64>() + (in_flight + in_sockets) as u64
     }
+}
+
+fn system_bytes(system: &Rc<System>, other: &Rc<System>) -> u64 {
+    if Rc::ptr_eq(system, other) {
+        return 0;
+    }
+    let in_pipes: usize = system.pipes.values().map(|pipe| pipe.bytes.len()).sum();
+    (in_pipes + system.files.bytes_apart_from(&other.files)) as u64
 }
 
 fn adapter_bytes(adapter: &Adapter) -> u64 {

@@ -3,10 +3,10 @@
 use std::fs;
 use std::path::Path;
 
-use rdma_lab_engine::Session;
 use rdma_lab_engine::view::Status;
+use rdma_lab_engine::{Session, Timing, Transcript};
 
-use super::{DeviceKind, LINKS, LinkLayer, output_on, stepped_on};
+use super::{DeviceKind, LINKS, LinkLayer, output_on, staged, stepped_on};
 
 /// Each program's name, source and recording, once for each link layer that it is about.
 fn programs() -> Vec<(String, LinkLayer, String, String)> {
@@ -20,6 +20,7 @@ fn programs() -> Vec<(String, LinkLayer, String, String)> {
         programs.extend(links.map(|link| (name.to_owned(), link, source.clone(), recording.clone())));
     }
     assert!(!programs.is_empty());
+    programs.sort_by(|a, b| a.0.cmp(&b.0));
     programs
 }
 
@@ -31,6 +32,17 @@ fn every_program_prints_its_recording_on_every_device_and_link() {
         for device in [DeviceKind::Mlx5].into_iter().chain((!needs_depth).then_some(DeviceKind::Mthca)) {
             assert_eq!(output_on(device, link, &source), recording, "{name} on {device} and {link}");
         }
+    }
+}
+
+#[test]
+fn every_program_prints_its_recording_under_hostile_timing() {
+    for (seed, (name, link, source, recording)) in (0..).zip(programs()) {
+        let ((files, mut options), mut transcript) =
+            (staged(DeviceKind::Mlx5, link, &source), Transcript::default());
+        (options.timing, options.seed) = (Timing::Hostile, seed);
+        rdma_lab_engine::run(&files, &options, &mut transcript);
+        assert_eq!(String::from_utf8_lossy(&transcript.stdout), recording, "{name} on {link}, seed {seed}");
     }
 }
 

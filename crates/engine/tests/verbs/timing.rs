@@ -1,8 +1,9 @@
 //! When the adapter gets to a request, and what becomes of threads that poll. Each program is both run and stepped.
 
+use rdma_lab_engine::Hunt;
 use rdma_lab_engine::view::Status;
 
-use super::{DeviceKind, Ending, LinkLayer, conversation, run_on, stepped_on};
+use super::{DeviceKind, Ending, LinkLayer, conversation, run_on, staged, stepped_on};
 
 /// A correct program prints this, and the lab has nothing to remark.
 fn assert_prints(outside: &str, body: &str, expected: &str) {
@@ -105,6 +106,10 @@ fn polling_under_a_lock_leaves_the_lock_to_others() {
             pthread_join(thread, 0); printf("%u", wc.byte_len);"#
         );
         assert_prints(&outside, &body, "32");
+        let (files, options) =
+            staged(DeviceKind::Mlx5, LinkLayer::InfiniBand, &conversation("RC", &outside, &body));
+        let report = Hunt::new(&files, &options, 60).unwrap().finish();
+        assert_eq!(report.summary, "Every run ended well.", "{lock} {:?}", report.schedule);
     }
 }
 
