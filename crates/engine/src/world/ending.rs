@@ -28,7 +28,7 @@ impl World {
         }
         // Most steps of most runs end here.
         if self.started == self.hosts.len()
-            && self.hosts.last().is_some_and(|host| host.exit_status.is_none())
+            && self.hosts.iter().all(|host| host.exit_status.is_none())
             && (self.fabric.is_busy() || self.threads().any(|thread| self.can_run(thread)))
         {
             return;

@@ -16,7 +16,8 @@ fn kind_timing_hides_each_race_and_some_seed_shows_it() {
     for (name, source) in RACES {
         let program = race(source, false);
         assert_eq!(run(&program).0, Ending::Exited(0), "{name}");
-        assert!((0..100).any(|seed| run(&hostile(&program, seed)).0 != Ending::Exited(0)), "{name}");
+        // The narrowest of these windows is hit by about one seed in fifty.
+        assert!((0..500).any(|seed| run(&hostile(&program, seed)).0 != Ending::Exited(0)), "{name}");
     }
 }
 
