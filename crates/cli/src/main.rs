@@ -9,6 +9,7 @@ mod list;
 mod output;
 mod run;
 mod selection;
+mod settings;
 mod streams;
 mod test;
 mod trace;

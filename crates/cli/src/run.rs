@@ -8,6 +8,7 @@ use engine::{Ending, HostOptions, RunOptions, Schedule, StartError, Timing, Viol
 
 use crate::disk::{self, Disk};
 use crate::output::complain;
+use crate::settings::Settings;
 use crate::streams::{CaptureFile, Streams};
 
 const HANG_OR_LIMIT: u8 = 124;
@@ -42,6 +43,8 @@ pub struct Programs {
     /// Whose limits the adapter has
     #[arg(long, value_name = "mlx5|mthca", default_value = "mlx5")]
     device: DeviceKind,
+    #[command(flatten)]
+    settings: Settings,
     /// Run the hosts on the adapters of this ibnetdiscover or ibsim file, and not on one switch
     #[arg(long, value_name = "FILE")]
     topology: Option<String>,
@@ -81,6 +84,9 @@ pub struct Request {
     /// Write every packet to a file that Wireshark reads
     #[arg(long, value_name = "FILE")]
     pcap: Option<PathBuf>,
+    /// First describe each host's adapter, as ibv_devinfo does
+    #[arg(long)]
+    devinfo: bool,
     /// Give only what hardware would: the errno, the status or silence
     #[arg(long)]
     no_explanations: bool,
@@ -147,6 +153,7 @@ pub fn options_for(request: Programs) -> Result<RunOptions, String> {
     options.partitions = request.partitions;
     options.allow_both_pkeys = request.allow_both_pkeys;
     options.max_steps = request.max_steps.unwrap_or(options.max_steps);
+    request.settings.apply(&mut options)?;
     (options.loss, options.seed) = (request.loss, request.seed);
     Ok(options)
 }
@@ -154,6 +161,14 @@ pub fn options_for(request: Programs) -> Result<RunOptions, String> {
 pub fn run(request: Request) -> Result<u8, String> {
     let mut options = options_for(request.programs)?;
     (options.timing, options.schedule) = (request.timing, request.schedule);
+    // Bad options are reported by the run itself.
+    if let Some(Ok(facts)) = request.devinfo.then(|| options.device_facts(&Disk)) {
+        for (host, facts) in options.hosts.iter().zip(facts) {
+            facts
+                .iter()
+                .for_each(|(name, value)| complain(format_args!("{}: {name:<20} {value}", host.name)));
+        }
+    }
     let capture = request.pcap.map(|path| open_capture(&path, options.link)).transpose()?;
     let names: Vec<&str> = options.hosts.iter().map(|host| host.name.as_str()).collect();
     let mut streams = Streams::new(&names, capture, request.show_files);

@@ -30,7 +30,7 @@ pub use host::{
 };
 pub use inspect::{Expression, Instance, Unavailable, Value, Variable};
 pub use machine::{Call, Frame, Machine};
-pub use memory::{HeapBlock, Memory};
+pub use memory::{HeapBlock, Memory, Touch, WatchId};
 pub use preprocess::{Files, Header, Prototype};
 pub use program::Program;
 pub use source::{FileId, Location, Sources, Span, decode};

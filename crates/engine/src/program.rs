@@ -10,7 +10,7 @@ use crate::lesson::StartError;
 use crate::os::{MOST_FILE_BYTES, MOST_FILES, System, absolute};
 use crate::subnet::{Partitions, Subnet};
 use crate::timing::{Adversary, Schedule, Timing, checked_loss};
-use crate::verbs::{DeviceKind, LinkLayer};
+use crate::verbs::{DeviceKind, GidKind, LinkLayer, Mtu};
 use crate::world::{self, Host, HostRules, Rules, World};
 
 /// Each host has a process of its own, with its own limit on memory.
@@ -38,6 +38,10 @@ pub struct HostOptions {
     /// Whether the host waits for [`Session::start_host`](crate::Session::start_host), which gives it its
     /// arguments. [`run`](crate::run) refuses such a host.
     pub is_held: bool,
+    /// Replaces [`RunOptions::mtu`] for this host's link.
+    pub mtu: Option<Mtu>,
+    /// Whether its link starts cut, so that its port is down.
+    pub is_unplugged: bool,
 }
 
 impl HostOptions {
@@ -88,6 +92,16 @@ pub struct RunOptions {
     /// The name of a file with OpenSM's rules for partitions.
     pub partitions: Option<String>,
     pub allow_both_pkeys: bool,
+    /// Each port's `active_mtu`. By default it is the device's largest on InfiniBand, and 1024 on RoCE.
+    pub mtu: Option<Mtu>,
+    /// Each RoCE port's GID table. If empty, it is [`GidKind::ALL`].
+    pub gids: Vec<GidKind>,
+    /// The bytes that each process may pin. `None` is no limit.
+    pub locked_memory: Option<u64>,
+    /// Without one, InfiniBand ports stay in INIT.
+    pub has_subnet_manager: bool,
+    /// Whether adapters refuse an lkey in place of its rkey, and the other way round.
+    pub strict_keys: bool,
     /// [`run`](crate::run) stops after this many statements, and a [`Session`](crate::Session) after this many steps.
     pub max_steps: u64,
     pub timing: Timing,
@@ -116,12 +130,24 @@ impl RunOptions {
             topology: None,
             partitions: None,
             allow_both_pkeys: false,
+            mtu: None,
+            gids: Vec::new(),
+            locked_memory: None,
+            has_subnet_manager: true,
+            strict_keys: false,
             max_steps: 1_000_000_000,
             timing: Timing::Kind,
             loss: 0.0,
             seed: 0,
             schedule: None,
         }
+    }
+
+    /// What `ibv_devinfo` would say on each host at the start. Nothing is compiled.
+    pub fn device_facts(&self, files: &dyn Files) -> Result<Vec<Vec<(String, String)>>, StartError> {
+        self.check_hosts()?;
+        let fabric = self.fabric(files, &mut Vec::new())?;
+        Ok((0..self.hosts.len()).map(|host| fabric.adapter(host).facts()).collect())
     }
 
     /// The world before its first statement, and the compiler's warnings.
@@ -195,7 +221,7 @@ impl RunOptions {
         };
         warnings.extend(remarks);
         let names: Vec<&str> = self.hosts.iter().map(|host| host.name.as_str()).collect();
-        let fabric = match &self.topology {
+        let mut fabric = match &self.topology {
             Some(name) => {
                 let (subnet, remarks) = Subnet::read(name, &text(name)?).map_err(refused)?;
                 warnings.extend(remarks);
@@ -207,7 +233,38 @@ impl RunOptions {
         if let Some((subnet, manager)) = fabric.subnet() {
             warnings.extend(subnet.unreached(manager).into_iter().chain(manager.warnings().iter().cloned()));
         }
+        self.configure(&mut fabric)?;
         Ok(fabric)
+    }
+
+    fn configure(&self, fabric: &mut Fabric) -> Result<(), String> {
+        match self.link {
+            LinkLayer::InfiniBand if !self.gids.is_empty() => {
+                return Err("a GID table can be chosen only for RoCE, and the link is InfiniBand".into());
+            }
+            LinkLayer::Roce if !self.has_subnet_manager => {
+                return Err("only InfiniBand has a subnet manager to leave out, and the link is RoCE".into());
+            }
+            _ if (1..self.gids.len()).any(|index| self.gids[..index].contains(&self.gids[index])) => {
+                return Err("a GID table has each kind of GID at most once".into());
+            }
+            _ => {}
+        }
+        for (host, options) in self.hosts.iter().enumerate() {
+            options.mtu.or(self.mtu).into_iter().try_for_each(|mtu| fabric.set_mtu(host, mtu))?;
+            if !self.gids.is_empty() {
+                fabric.set_gids(host, &self.gids);
+            }
+            let adapter = fabric.adapter_mut(host);
+            (adapter.locked_memory, adapter.has_strict_keys) = (self.locked_memory, self.strict_keys);
+        }
+        if !self.has_subnet_manager {
+            fabric.remove_manager();
+        }
+        (0..self.hosts.len())
+            .filter(|&host| self.hosts[host].is_unplugged)
+            .for_each(|host| fabric.unplug(host));
+        Ok(())
     }
 
     fn check_hosts(&self) -> Result<(), String> {

@@ -100,6 +100,7 @@ pub fn run(files: &dyn Files, options: &RunOptions, console: &mut dyn Console) -
     {
         left = left.saturating_sub(work);
     }
+    world.last_words().into_iter().for_each(|event| relay.event(event));
     for repeated in relay.digest.up_to(0).filter(|explanation| explanation.repeats > 0) {
         relay.console.explain(&repeated);
     }

@@ -421,6 +421,9 @@ impl Session {
         if is_new && !gist.0.is_empty() {
             self.record(&gist.0);
         }
+        if is_new && (self.world().violation().is_some() || self.world().has_finished()) {
+            self.record(&self.world().last_words());
+        }
         effect.statements
     }
 

@@ -23,6 +23,7 @@ impl Machine {
             fault.span = fault.span.or_else(position);
             Stop::Fault(fault)
         });
+        self.process.memory.stand_at(None);
         Ran { stop, statements: pace.statements - meter.fuel, touched_shared: meter.touched_shared }
     }
 
@@ -54,7 +55,14 @@ impl Machine {
                 Some(stop) => return Ok(stop),
                 None => {}
             }
+            if self.process.memory.has_watches() {
+                let position = self.process.thread(id).map(|thread| thread.position(&self.process.program));
+                self.process.memory.stand_at(position);
+            }
             answer = self.enter_native(id, host, meter)?;
+            if listening {
+                self.process.memory.stand_at(None);
+            }
             if answer.is_none() {
                 return Ok(Stop::Shared);
             }

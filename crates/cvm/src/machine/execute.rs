@@ -11,8 +11,9 @@ use super::thread::{Slot, Thread};
 use crate::bytecode::{Code, Op};
 use crate::fault::Fault;
 use crate::host::{Host, Stop};
-use crate::memory::{Memory, Word};
+use crate::memory::{Memory, Touch, Word};
 use crate::program::Program;
+use crate::source::Span;
 use crate::types::Scalar;
 
 /// One thread, and everything that it needs to run C code.
@@ -51,6 +52,12 @@ impl Run<'_, '_> {
             let Some(call) = self.thread.calls.last() else { return Ok(Some(Stop::ThreadEnded)) };
             let Some(code) = program.function(call.function).code() else { return Ok(None) };
             let (reason, pc) = self.inner_loop(code);
+            if self.memory.has_watches() {
+                // What narration looks at is not the program's doing.
+                let is_narration = matches!(code.ops[pc], Op::Assigned { .. } | Op::Return { .. });
+                self.memory
+                    .stand_at((!is_narration || !self.is_listening()).then(|| self.thread.position(program)));
+            }
             match (reason, code.ops[pc]) {
                 (Break::Statement, _) => return Ok(Some(Stop::Statement)),
                 (Break::OutOfFuel, _) => return Ok(Some(Stop::OutOfFuel)),
@@ -86,7 +93,7 @@ impl Run<'_, '_> {
     #[inline(always)]
     fn inner_loop(&mut self, code: &Code) -> (Break, usize) {
         let (listening, splits) = (self.is_listening(), self.meter.splits());
-        let (memory, meter) = (&mut *self.memory, &mut *self.meter);
+        let (program, memory, meter) = (self.program, &mut *self.memory, &mut *self.meter);
         let call = self.thread.calls.last_mut().expect("the caller has looked at it");
         let registers = &mut self.thread.registers[call.base as usize..];
         let (ops, mut pc) = (&code.ops[..], call.pc as usize);
@@ -170,6 +177,9 @@ impl Run<'_, '_> {
                     if splits && shared && !meter.admits_read(memory, address) {
                         break Break::Shared;
                     }
+                    if memory.may_be_watched(address, 8) {
+                        touch(program, memory, code.spans[pc], address, ty, Touch::Read);
+                    }
                     r!(dst) = match load(memory, address, ty) {
                         Ok(Word { value, undefined: 0 }) => Slot::of(value),
                         Ok(Word { value, .. }) => Slot::undefined_at(code, pc).with(value),
@@ -180,6 +190,9 @@ impl Run<'_, '_> {
                     let address = or_step!(r!(base).get()).wrapping_add(offset);
                     if splits && shared && !meter.admits(false) {
                         break Break::Shared;
+                    }
+                    if memory.may_be_watched(address, 8) {
+                        touch(program, memory, code.spans[pc], address, ty, Touch::Write);
                     }
                     if let Err(fault) = store(memory, address, ty, r!(src)) {
                         break Break::Fault(fault);
@@ -213,6 +226,16 @@ impl Run<'_, '_> {
         call.pc = pc as u32;
         (reason, pc)
     }
+}
+
+/// What a built-in header's code touches is put down to the line that called it.
+#[cold]
+#[inline(never)]
+fn touch(program: &Program, memory: &mut Memory, span: Span, address: u64, ty: Scalar, touch: Touch) {
+    if !program.sources.is_system(span.file) {
+        memory.stand_at(Some(span));
+    }
+    memory.note(address, ty.size().into(), touch);
 }
 
 /// Each width has its own copy of the access, which makes it one move for the value and one for its shadow.

@@ -12,6 +12,7 @@ mod lifetime;
 mod sharing;
 #[cfg(test)]
 mod tests;
+mod watch;
 
 use std::cell::Cell;
 use std::hash::{Hash, Hasher};
@@ -25,6 +26,7 @@ use layout::{ZONE_BITS, ZONES};
 pub(crate) use layout::{function_address, function_index};
 pub use lifetime::HeapBlock;
 pub(crate) use lifetime::Shape;
+pub use watch::{Touch, WatchId};
 
 use crate::fault::Fault;
 
@@ -43,6 +45,7 @@ pub struct Memory {
     last_written: u64,
     /// A string that was read to just past the end of its block, until that has been reported.
     overrun: Cell<Option<u64>>,
+    watches: watch::Watches,
 }
 
 impl Default for Memory {
@@ -56,6 +59,7 @@ impl Default for Memory {
             version: 0,
             last_written: 0,
             overrun: Cell::new(None),
+            watches: Default::default(),
         }
     }
 }
@@ -161,6 +165,7 @@ impl Memory {
 
     /// Writes a little-endian number of `size` bytes (1 to 8).
     pub fn write_uint(&mut self, address: u64, size: u8, value: u64) -> Result<(), Fault> {
+        self.note(address, size.into(), Touch::Write);
         self.store(address, size.clamp(1, 8), Word { value, undefined: 0 })
     }
 
@@ -175,6 +180,7 @@ impl Memory {
 
     /// The range as it is stored, for work that must not take a step for each byte of a huge object.
     pub(crate) fn runs(&self, address: u64, length: u64) -> Result<impl Iterator<Item = Run<'_>>, Fault> {
+        self.note(address, length, Touch::Read);
         let found = (length > 0).then(|| self.readable(address, length)).transpose()?;
         Ok(found.into_iter().flat_map(move |(contents, offset)| contents.runs(offset, length)))
     }
@@ -182,6 +188,8 @@ impl Memory {
     /// The first run of at most `most` bytes at `address`. It is not empty unless `most` is zero.
     pub(crate) fn run_at(&self, address: u64, most: u64) -> Result<Run<'_>, Fault> {
         let object = self.live_object(address, 1).ok_or_else(|| self.access_fault(address, 1, false))?;
+        // Its user may stop at any byte but the first.
+        self.note(address, most.min(1), Touch::Read);
         let offset = address - object.record.address;
         Ok(object.contents.run(offset, most.min(object.record.size - offset)))
     }
@@ -215,6 +223,7 @@ impl Memory {
         if bytes.is_empty() {
             return Ok(());
         }
+        self.note(address, bytes.len() as u64, Touch::Write);
         self.edit(address, bytes.len() as u64, even_read_only, |contents, offset, touched| {
             contents.write(offset, bytes, None, touched);
         })
@@ -224,6 +233,7 @@ impl Memory {
         if length == 0 {
             return Ok(());
         }
+        self.note(address, length, Touch::Write);
         self.edit(address, length, false, |contents, offset, touched| {
             contents.fill(offset, length, fill, touched);
         })
@@ -234,6 +244,8 @@ impl Memory {
         /// Up to this size, buffering the bytes is cheaper than keeping a snapshot of their object.
         const BUFFERED: usize = 128;
 
+        self.note(source, length, Touch::Read);
+        self.note(destination, length, Touch::Write);
         match length {
             0 => return Ok(()),
             8 => return self.store(destination, 8, self.load(source, 8)?),

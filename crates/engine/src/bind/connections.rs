@@ -43,7 +43,7 @@ impl Context<'_> {
         let (connections, adapter) = self.cm();
         let news = connections.receive(adapter, incoming, listener);
         if let Some((id, notice)) = news {
-            self.tell_owner(id, notice);
+            self.tell_owner(id, notice, incoming.origin);
         }
     }
 
@@ -52,23 +52,24 @@ impl Context<'_> {
         let notice = connections.time_out(adapter, id);
         self.emit(|| Event::Alarm(format!("runs out for {id}")));
         if let Some(notice) = notice {
-            self.tell_owner(id, notice);
+            self.tell_owner(id, notice, Origin::default());
         }
     }
 
-    fn tell_owner(&mut self, id: ConnectionId, notice: Notice) {
+    /// `sent` is the call that the message came from.
+    fn tell_owner(&mut self, id: ConnectionId, notice: Notice, sent: Origin) {
         let Some(connection) = self.stack.connections.get(id) else { return };
         let (owner, state) = (connection.owner, connection.state);
         self.emit(|| Event::Service(format!("takes {id} to {state}")));
         match owner {
-            Some(Client::RdmaCm(handle)) => self.tell_rdma_cm(handle, id, notice),
+            Some(Client::RdmaCm(handle)) => self.tell_rdma_cm(handle, id, notice, sent),
             Some(Client::Ipoib) => self.tell_ipoib(id, notice),
             Some(Client::AccessLayer(listen)) => self.tell_access_layer(listen, id, notice),
             None => {}
         }
     }
 
-    fn tell_rdma_cm(&mut self, handle: Handle, id: ConnectionId, notice: Notice) {
+    fn tell_rdma_cm(&mut self, handle: Handle, id: ConnectionId, notice: Notice, sent: Origin) {
         let Some(connection) = self.stack.connections.get(id).cloned() else { return };
         let phase = self.stack.identifiers.ids.get(&handle).map(|id| id.phase);
         let event = |kind, status| CmEvent::new(handle, kind, status);
@@ -94,7 +95,7 @@ impl Context<'_> {
                 ),
                 Notice::Established => (event(EventKind::Established, 0), Phase::Connecting),
                 Notice::Rejected { reason, private_data } => {
-                    self.explain_rejection(handle, reason, connection.origin);
+                    self.explain_rejection(handle, reason, connection.origin, sent);
                     let offer = Offer { private_data, ..Offer::default() };
                     (CmEvent { offer, ..event(EventKind::Rejected, reason.into()) }, Phase::Failed)
                 }
@@ -116,23 +117,9 @@ impl Context<'_> {
         identifiers.raise(event);
     }
 
-    fn explain_rejection(&mut self, handle: Handle, reason: u16, origin: Origin) {
-        let peer = self.stack.identifiers.ids.get(&handle).and_then(|id| id.destination);
-        self.explain(origin, || {
-            let peer = peer.map_or("the peer".into(), |address| address.to_string());
-            let why = match reason {
-                4 => format!("{peer} gave up on its request"),
-                8 => format!("nobody listens on {peer}"),
-                10 => format!("{peer} still has a connection to this QP"),
-                28 => format!("the program at {peer} rejected it, or destroyed its id"),
-                _ => format!("the CM at {peer} refused it"),
-            };
-            format!("this ends in RDMA_CM_EVENT_REJECTED with status {reason}: {why}")
-        });
-    }
-
     /// Destroys an id, and tells its peers.
     pub(super) fn destroy_identifier(&mut self, handle: Handle, origin: Origin) {
+        self.fabric.end_listen(self.host, handle, origin.0);
         for connection in self.identifiers().destroy(handle) {
             let (connections, adapter) = self.cm();
             connections.destroy(adapter, connection, origin);

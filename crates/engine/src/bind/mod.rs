@@ -6,10 +6,12 @@ mod ipoib;
 mod kernel;
 mod lab;
 mod posix;
+mod rejections;
 mod resolution;
 mod services;
 mod umad;
 pub(crate) mod verbs;
+mod watchman;
 
 use std::collections::BTreeMap;
 use std::rc::Rc;
@@ -28,7 +30,7 @@ pub(crate) use services::Alarm;
 use crate::aside::{Aside, Origin, Site};
 use crate::cm::{Connections, Handle, Identifiers};
 use crate::event::{Event, Sink};
-use crate::explain::Why;
+use crate::explain::{self, Why};
 use crate::fabric::Fabric;
 use crate::mad::{Agents, RequestId};
 use crate::os::tcp::Tcp;
@@ -109,6 +111,7 @@ pub(crate) struct Stack {
     pub kernel: Rc<Kernel>,
     pub ipoib: Option<Rc<Ipoib>>,
     pub harness: Harness,
+    pub watchman: Aside<watchman::Watchman>,
 }
 
 impl Stack {
@@ -276,13 +279,15 @@ impl<'a> Context<'a> {
 
     /// Passes on what the adapter and those of its IPoIB peers have done, and sends their MADs.
     pub fn report(&mut self, nanoseconds: u64) {
-        let (sink, peers) = (&mut self.sink, self.stack.ipoib.as_ref().map_or(0, |ipoib| ipoib.peers.len()));
+        let (mut happened, peers) =
+            (Vec::new(), self.stack.ipoib.as_ref().map_or(0, |ipoib| ipoib.peers.len()));
         for host in self.host..=self.host + peers {
-            self.fabric.report(host, &mut |traffic| {
-                if sink.wants_explanations() {
-                    sink.event(Event::Traffic { nanoseconds, traffic });
-                }
-            });
+            self.fabric.report(host, &mut |traffic| happened.push(traffic));
+        }
+        self.fabric.remember(&happened);
+        if self.sink.wants_explanations() {
+            explain::findings(self.fabric, &happened).for_each(|finding| self.sink.event(finding.into()));
+            happened.into_iter().for_each(|traffic| self.sink.event(Event::Traffic { nanoseconds, traffic }));
         }
     }
 
@@ -298,8 +303,12 @@ impl<'a> Context<'a> {
         self.emit(|| Event::FoundNothing(clause()));
     }
 
+    fn site(&self, call: &Call) -> Site {
+        Site { host: self.host, span: call.span() }
+    }
+
     fn origin(&self, call: &Call) -> Origin {
-        Aside(Some(Site { host: self.host, span: call.span() }))
+        Aside(Some(self.site(call)))
     }
 
     pub fn handles(&self) -> &verbs::Handles {

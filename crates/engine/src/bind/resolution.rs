@@ -8,6 +8,7 @@ use crate::aside::Origin;
 use crate::cm::{CmEvent, EventKind, Handle, Path, Phase, Refused, is_any, service_id};
 use crate::errno::{EINVAL, ENETUNREACH, ENODEV, ETIMEDOUT};
 use crate::event::Event;
+use crate::explain::{Why, inactive_port, pkey_table};
 use crate::fabric::Fabric;
 use crate::mad::{PathAnswer, PathQuery};
 use crate::transport::MadPath;
@@ -59,8 +60,8 @@ impl Context<'_> {
                 identifiers.raise(CmEvent::new(handle, EventKind::AddressResolved, 0));
             }
             Err(why) => {
-                self.explain(origin, || {
-                    format!("this will end in RDMA_CM_EVENT_ADDR_ERROR with status -110: {why}")
+                self.point_out(|_| {
+                    Some(why.failure(origin.0?, "this will end in RDMA_CM_EVENT_ADDR_ERROR with status -110"))
                 });
                 let identifiers = self.identifiers();
                 identifiers.ids.entry(handle).and_modify(|id| id.phase = Phase::ResolvingAddress);
@@ -71,25 +72,27 @@ impl Context<'_> {
     }
 
     /// The error says why the peer would not answer an ARP request.
-    pub(super) fn path_to(&self, peer: Ipv4Addr) -> Result<Path, String> {
+    pub(super) fn path_to(&self, peer: Ipv4Addr) -> Result<Path, Why> {
         let hosts = self.fabric.topology().hosts();
         let host = (0..hosts).find(|&host| Fabric::ip_address(host) == peer);
-        let host =
-            host.ok_or_else(|| format!("no host has the address {peer}; {}", self.fabric.hosts_text()))?;
+        let host = host.ok_or_else(|| {
+            Why::new(format!("no host has the address {peer}; {}", self.fabric.hosts_text()))
+                .fix("give the server's address or name")
+        })?;
         let (own, other) = (&self.adapter().port, &self.fabric.adapter(host).port);
         let (pkey, name) = (own.interface_pkey(), &self.fabric.topology().names()[host]);
         if host != self.host {
-            if !own.is_active || !other.is_active {
-                return Err(format!(
-                    "the port of {} is down",
-                    if own.is_active { name } else { "this host" }
-                ));
+            if let Some(why) = [self.host, host].into_iter().find_map(|end| inactive_port(self.fabric, end)) {
+                return Err(why);
             }
             let [sent, held] = [own, other].map(|port| port.interface_entry());
             if !pkeys_match(sent, held) {
-                return Err(format!(
+                return Err(Why::new(format!(
                     "this host's interface has the P_Key {sent:#06x}, and that of {name} has {held:#06x}"
-                ));
+                ))
+                .note(pkey_table(self.fabric, self.host))
+                .note(pkey_table(self.fabric, host))
+                .fix("make at least one of them a full member of a partition that both are in"));
             }
         }
         let mut address = AddressVector { dlid: other.lid, port_num: 1, ..AddressVector::default() };
@@ -98,7 +101,10 @@ impl Context<'_> {
             LinkLayer::Roce => {
                 let of_ipv4 = (0..).zip(&own.gids).filter(|(_, entry)| entry.gid.ipv4().is_some());
                 let (sgid_index, _) = (of_ipv4.max_by_key(|(_, entry)| entry.gid_type == GidType::RoceV2))
-                    .ok_or("this host's GID table has no entry for its IPv4 address")?;
+                    .ok_or_else(|| {
+                        Why::new("this host's GID table has no entry for its IPv4 address")
+                            .fix("give the interface an IPv4 address; here, add v2-ipv4 to `--gids`")
+                    })?;
                 let dgid = Gid::of_ipv4(peer);
                 address.grh =
                     Some(GlobalRoute { dgid, sgid_index, hop_limit: HOP_LIMIT, ..GlobalRoute::default() });

@@ -4,7 +4,13 @@ mod connection;
 mod digest;
 mod explanation;
 mod finding;
+mod keys;
+mod ports;
+mod problems;
+mod refusals;
+mod requests;
 mod traffic;
+mod waiting;
 
 use cvm::Span;
 
@@ -13,7 +19,12 @@ pub use explanation::{Explanation, Note, Place};
 pub(crate) use connection::{compare_text, overlap_clause, port_text};
 pub(crate) use digest::Digest;
 pub(crate) use finding::{Finding, Why};
-pub(crate) use traffic::{failure, request_name};
+pub(crate) use ports::{inactive_port, pkey_table};
+pub(crate) use problems::{Exchange, downfall_note};
+pub(crate) use refusals::refusal;
+pub(crate) use requests::findings;
+pub(crate) use traffic::request_name;
+pub(crate) use waiting::{stalled, stranded, unsignaled};
 
 use crate::aside::Site;
 use crate::event::Event;

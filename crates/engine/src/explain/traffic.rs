@@ -1,13 +1,11 @@
 //! Words for work requests and packets.
 
 use super::{Clause, Rank};
-use crate::aside::Site;
 use crate::event::{Event, Posted};
 use crate::fabric::{DELAY_NANOSECONDS, Flight, Traffic};
 use crate::transport::{Activity, Problem};
 use crate::verbs::{QpId, WcStatus};
 use crate::wire::mad::smp::notice;
-use crate::wire::{Body, Service};
 use crate::words::{duration, listed, plural};
 use crate::world::World;
 
@@ -21,54 +19,6 @@ pub(crate) fn request_name(noun: &str, wr_id: u64) -> String {
         Ok(_) => format!("{noun} {wr_id}"),
         Err(_) => format!("{noun} 0x…{:06x}", wr_id & 0xff_ffff),
     }
-}
-
-/// Why a request failed or a completion was lost, and the line that posted it. A flush only follows from these.
-pub(super) fn failed_request(traffic: &Traffic) -> Option<(Option<Site>, String)> {
-    match traffic {
-        Traffic::Adapter { activity: Activity::Completed { completion, .. }, .. } => {
-            let (request, cause) =
-                (request_name(completion.opcode.noun(), completion.wr_id), completion.explanation()?);
-            Some((
-                completion.origin.0,
-                format!("{request} of {} fails with {}: {cause}", completion.qp, completion.status),
-            ))
-        }
-        Traffic::Adapter { activity: Activity::Overran { cq, size, origin }, .. } => {
-            let held = plural((*size).into(), "completion");
-            Some((
-                origin.0,
-                format!("{cq} overruns: it holds {held} that nobody has polled, so this request's is lost"),
-            ))
-        }
-        _ => None,
-    }
-}
-
-/// As [`failed_request`], and also a message that vanishes because nothing acknowledges it.
-pub(crate) fn failure(traffic: &Traffic) -> Option<(Site, String)> {
-    let (site, text) = match traffic {
-        Traffic::Arrived { flight, problem: Some(problem), .. } | Traffic::Lost { flight, problem } => {
-            let is_first_loss =
-                !matches!(**problem, Problem::BrokenMessage(_) | Problem::ReceiveTooSmall { .. });
-            let packet = &flight.parcel.packet;
-            // The only keys that a SEND meets are its receive's, which fails with a completion.
-            let fails_receive = matches!(packet.body, Body::Send { .. } | Body::Datagram { .. })
-                && matches!(
-                    **problem,
-                    Problem::UnknownKey { .. }
-                        | Problem::OtherDomain { .. }
-                        | Problem::RegionForbids { .. }
-                        | Problem::OutOfBounds { .. }
-                );
-            let is_unreported = packet.service != Service::Rc && is_first_loss && !fails_receive;
-            is_unreported.then(|| {
-                (flight.parcel.tag.0.origin.0, format!("this message is dropped in silence: {problem}"))
-            })?
-        }
-        _ => failed_request(traffic)?,
-    };
-    Some((site?, text))
 }
 
 /// "`SEND Only` (PSN 100, 16 bytes)"

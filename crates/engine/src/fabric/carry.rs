@@ -89,7 +89,8 @@ impl Fabric {
 
     fn note_loss(&mut self, flight: &Flight, problem: &Rc<Problem>) {
         let (host, qp) = flight.parcel.tag.0.requester;
-        self.adapter_mut(host).note_loss(qp, &flight.parcel.packet, problem);
+        let now = self.clock;
+        self.adapter_mut(host).note_loss(qp, &flight.parcel.packet, problem, now);
     }
 
     /// The node that a packet is bound for. Only an SMP can be for one that is not a host.
@@ -109,6 +110,9 @@ impl Fabric {
     /// The host at which a packet arrives.
     fn reach(&self, flight: &Flight) -> Result<usize, Problem> {
         let packet = &flight.parcel.packet;
+        if self.adapters.get(flight.from).is_some_and(|adapter| adapter.port.awaits_manager) {
+            return Err(Problem::NoManager);
+        }
         let no_such_port =
             || Problem::NoSuchPort { address: packet.route.destination_text(), ports: self.ports_text() };
         let to =
@@ -119,7 +123,9 @@ impl Fabric {
         if let Some(&link) = path.iter().find(|&&link| !self.is_up(link)) {
             return Err(Problem::LinkDown(self.topology.link_name(link)));
         }
-        let (length, mtu) = (packet.payload.len() as u32, self.adapters[to].port.active_mtu.bytes());
+        let ends = [flight.from, to].into_iter().filter_map(|end| self.adapters.get(end));
+        let mtu = ends.map(|adapter| adapter.port.active_mtu.bytes()).min().unwrap_or(0);
+        let length = packet.payload.len() as u32;
         if length > mtu { Err(Problem::OverLinkMtu { length, mtu }) } else { Ok(to) }
     }
 

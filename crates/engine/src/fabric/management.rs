@@ -6,9 +6,9 @@ use super::carry::Log;
 use super::{Fabric, Flight, LinkId, NodeId, Traffic};
 use crate::aside::{Aside, Origin};
 use crate::fingerprint;
-use crate::subnet::{End, Manager, Node, Partitions, Stop, Subnet, Trip};
+use crate::subnet::{End, Manager, Node, Partitions, PortState, Stop, Subnet, Trip};
 use crate::transport::{Incoming, MadPath, Parcel, Problem, Tag};
-use crate::verbs::{AddressVector, Gid, Port, QpId};
+use crate::verbs::{AddressVector, Gid, Mtu, Port, QpId};
 use crate::wire::mad::smp::{self, PERMISSIVE_LID, directed, notice};
 use crate::wire::mad::{METHOD_GET_RESPONSE, METHOD_SET, METHOD_TRAP, Mad};
 use crate::wire::{Body, DEFAULT_PKEY, Packet, Route, Service};
@@ -19,6 +19,7 @@ const SUBNET_MANAGEMENT: QpId = QpId(0);
 pub(super) struct Managed {
     subnet: Subnet,
     manager: Manager,
+    is_manager_running: bool,
     /// Stands for the subnet in a state's hash. It is 0 until something changes after the first sweep.
     pub fingerprint: u128,
 }
@@ -33,7 +34,7 @@ impl Fabric {
             Rc::make_mut(&mut adapter.port).gids[0].gid =
                 Gid::link_local(subnet.port(subnet.main_port(host)).guid);
         }
-        self.managed = Some(Rc::new(Managed { subnet, manager, fingerprint: 0 }));
+        self.managed = Some(Rc::new(Managed { subnet, manager, is_manager_running: true, fingerprint: 0 }));
         self.update_adapters();
     }
 
@@ -44,16 +45,35 @@ impl Fabric {
 
     /// The manager, if it runs on `node`.
     pub(crate) fn manager_on(&self, node: NodeId) -> Option<&Manager> {
-        self.subnet().map(|(_, manager)| manager).filter(|manager| manager.home.node == node)
+        let managed = self.managed.as_deref().filter(|managed| managed.is_manager_running)?;
+        Some(&managed.manager).filter(|manager| manager.home.node == node)
+    }
+
+    /// Leaves the subnet as it would be if no manager had ever run.
+    pub(crate) fn remove_manager(&mut self) {
+        self.change_subnet(|managed| {
+            managed.is_manager_running = false;
+            managed.subnet.nodes.iter_mut().for_each(Node::forget_manager);
+        });
+    }
+
+    /// The manager sweeps again, so that its path records have the new MTU.
+    pub(super) fn set_node_mtu(&mut self, host: usize, mtu: Mtu) {
+        self.change_subnet(|Managed { subnet, manager, .. }| {
+            subnet.nodes[host].mtu = mtu;
+            subnet.sweep(manager);
+        });
     }
 
     /// The manager hears of a cut or a mend at once, and sweeps again.
     pub(super) fn reroute(&mut self, link: LinkId, is_up: bool) {
-        self.change_subnet(|Managed { subnet, manager, .. }| {
+        self.change_subnet(|Managed { subnet, manager, is_manager_running, .. }| {
             for End { node, port } in subnet.cables[link] {
                 subnet.nodes[node].ports[usize::from(port)].is_cut = !is_up;
             }
-            subnet.sweep(manager);
+            if *is_manager_running {
+                subnet.sweep(manager);
+            }
         });
     }
 
@@ -81,6 +101,7 @@ impl Fabric {
             let set = managed.subnet.port(managed.subnet.main_port(host));
             let port = Port {
                 is_active: Fabric::is_active_in(&managed.subnet, host),
+                awaits_manager: matches!(set.state(), PortState::Initialize | PortState::Armed),
                 lid: set.lid,
                 sm_lid: set.sm_lid,
                 pkeys: set.pkeys.clone(),

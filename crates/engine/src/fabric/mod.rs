@@ -39,8 +39,10 @@
 
 mod cabling;
 mod carry;
+mod history;
 mod management;
 mod multicast;
+mod settings;
 mod topology;
 
 use std::collections::{BTreeSet, VecDeque};
@@ -50,6 +52,8 @@ use std::rc::Rc;
 pub use topology::{LinkId, NodeId, Topology};
 
 pub use crate::transport::{Dma, Role};
+
+pub(crate) use history::{Downfall, Life, Listen};
 
 use crate::subnet::Partitions;
 use crate::transport::{Activity, Parcel, Problem};
@@ -152,6 +156,9 @@ pub struct Fabric {
     packets_sent: u64,
     /// How many the manager has received.
     pub(crate) traps_heard: u64,
+    /// The nanoseconds that have passed, for the history.
+    clock: u64,
+    history: Rc<history::History>,
 }
 
 impl Hash for Fabric {
@@ -205,6 +212,8 @@ impl Fabric {
             flights: VecDeque::new(),
             packets_sent: 0,
             traps_heard: 0,
+            clock: 0,
+            history: Rc::default(),
         }
     }
 
@@ -270,6 +279,7 @@ impl Fabric {
 
     /// Lets time pass. A timer that runs out still waits to be applied.
     pub fn elapse(&mut self, nanoseconds: u64) {
+        self.clock = self.clock.saturating_add(nanoseconds);
         self.flights.iter_mut().for_each(|flight| flight.delay = flight.delay.saturating_sub(nanoseconds));
         for adapter in self.adapters.iter_mut().filter(|adapter| !adapter.agenda.timers.is_empty()) {
             Rc::make_mut(adapter).agenda.timers.elapse(nanoseconds);
@@ -334,6 +344,15 @@ impl Fabric {
 
     pub(crate) fn name(&self, node: NodeId) -> &str {
         &self.topology.names()[node]
+    }
+
+    /// " on server", or nothing where there is only one host.
+    pub(crate) fn on(&self, host: usize) -> String {
+        if self.adapters.len() > 1 { format!(" on {}", self.name(host)) } else { String::new() }
+    }
+
+    pub(crate) fn clock(&self) -> u64 {
+        self.clock
     }
 
     pub(crate) fn is_up(&self, link: LinkId) -> bool {

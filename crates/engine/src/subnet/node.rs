@@ -107,6 +107,18 @@ impl Node {
         }
     }
 
+    /// Undoes all that a manager has set.
+    pub fn forget_manager(&mut self) {
+        (self.forwarding, self.forwarding_top) = (Vec::new(), 0);
+        for port in &mut self.ports {
+            (port.gid_prefix, port.lid, port.sm_lid, port.has_manager) = (0, 0, 0, false);
+            port.pkeys = vec![DEFAULT_PKEY];
+            if port.cable.is_some() {
+                port.state = PortState::Initialize;
+            }
+        }
+    }
+
     pub fn is_switch(&self) -> bool {
         self.kind == NodeKind::Switch
     }

@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use super::dma::Buffer;
 use super::turn::{Failure, Turn};
-use super::{Activity, Bus, Parcel, Problem, Stall, Wqe};
+use super::{Activity, Attempt, Bus, Parcel, Problem, Stall, Wqe};
 use crate::aside::Aside;
 use crate::verbs::{Adapter, Operation, Qp, QpId, WcStatus};
 use crate::wire::{BITS_24, Body, Nak, Packet, Syndrome, rnr_nanoseconds};
@@ -14,15 +14,18 @@ const RNR_FOR_EVER: u8 = 7;
 
 impl Adapter {
     /// Notes why `packet` got nowhere, in case `qp` comes to give up. Only the oldest gap is worth telling.
-    pub(crate) fn note_loss(&mut self, qp: QpId, packet: &Packet, problem: &Rc<Problem>) {
+    pub(crate) fn note_loss(&mut self, qp: QpId, packet: &Packet, problem: &Rc<Problem>, nanoseconds: u64) {
         let Ok(requester) = self.qps.get_mut(qp).map(|qp| &mut qp.requester) else { return };
         let is_oldest = packet.psn == requester.unacknowledged as u32 & BITS_24;
-        requester.last_loss = match **problem {
+        let problem = match **problem {
             Problem::Unawaited(_) | Problem::AnswerMissing(_) => return,
-            _ if packet.body.is_response() => Aside(Some(Rc::new(Problem::AnswerLost(problem.clone())))),
+            _ if packet.body.is_response() => Rc::new(Problem::AnswerLost(problem.clone())),
             Problem::Ahead { .. } | Problem::Duplicate { .. } if !is_oldest => return,
-            _ => Aside(Some(problem.clone())),
+            _ => problem.clone(),
         };
+        let retry = requester.retries;
+        requester.attempts.0.pop_if(|attempt| attempt.retry == retry);
+        requester.attempts.0.push(Attempt { retry, nanoseconds, problem });
     }
 }
 
@@ -109,7 +112,7 @@ impl Turn<'_> {
         let requester = &mut self.qp.requester;
         if end > requester.unacknowledged {
             (requester.retries, requester.rnr_retries, requester.went_back) = (0, 0, false);
-            (requester.stall, requester.last_loss) = (None, Aside(None));
+            (requester.stall, requester.attempts) = (None, Aside::default());
             self.retire_up_to(end);
             self.restart_timer();
         }
@@ -144,7 +147,10 @@ impl Turn<'_> {
     fn go_back(&mut self) {
         let (requester, allowed) = (&mut self.qp.requester, self.qp.attr.retry_cnt);
         if requester.retries >= allowed {
-            let problem = Problem::Unanswered { retry_cnt: allowed, last: requester.last_loss.0.take() };
+            let problem = Problem::Unanswered {
+                retry_cnt: allowed,
+                attempts: std::mem::take(&mut requester.attempts.0),
+            };
             return self.fail_oldest(Failure::new(WcStatus::RetryExceeded, problem));
         }
         requester.retries += 1;

@@ -3,7 +3,7 @@
 use super::turn::Turn;
 use super::{Activity, Problem};
 use crate::aside::Origin;
-use crate::verbs::{Access, MrId, PdId, Sge};
+use crate::verbs::{Access, Mr, MrId, PdId, Sge};
 
 /// The hosts' memory, as their adapters reach it. Registered pages are pinned, so an access cannot fail.
 pub trait Dma {
@@ -55,8 +55,11 @@ impl Turn<'_> {
     fn check(&self, name: &'static str, piece: Sge, pd: PdId, needs: Access) -> Result<Extent, Problem> {
         let Sge { address, length, lkey: key } = piece;
         let id = MrId::of_key(key);
-        let mr =
-            self.mrs.get(id).ok().filter(|mr| mr.lkey == key).ok_or(Problem::UnknownKey { name, key })?;
+        let is_its = |mr: &&Mr| match self.has_strict_keys {
+            true => key == if name == "rkey" { mr.rkey } else { mr.lkey },
+            false => key == mr.rkey || key == mr.lkey,
+        };
+        let mr = self.mrs.get(id).ok().filter(is_its).ok_or(Problem::UnknownKey { name, key, address })?;
         let region = mr.region;
         if mr.pd != pd {
             return Err(Problem::OtherDomain { mr: id, own: mr.pd, wanted: pd });

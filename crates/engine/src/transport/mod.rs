@@ -21,7 +21,7 @@ pub use dma::Dma;
 
 pub(crate) use dma::Bus;
 pub(crate) use management::{Incoming, MadPath};
-pub(crate) use problem::Problem;
+pub(crate) use problem::{Attempt, Problem};
 pub(crate) use requester::{Requester, Stall, Wqe};
 pub(crate) use responder::Responder;
 

@@ -3,15 +3,26 @@
 use std::fmt;
 use std::rc::Rc;
 
+use crate::aside::Origin;
 use crate::verbs::{Access, Gid, MrId, Object, PdId, QpId, QpState, QpType, Region};
 use crate::wire::Service;
 use crate::words::{duration, grouped, listed, plural};
+
+/// What became of one sending of a request's oldest packet.
+#[derive(Clone, Debug)]
+pub(crate) struct Attempt {
+    /// 0 for the first.
+    pub retry: u8,
+    pub nanoseconds: u64,
+    pub problem: Rc<Problem>,
+}
 
 #[derive(Clone, Debug)]
 pub(crate) enum Problem {
     // On the way.
     Dropped,
     LinkDown(String),
+    NoManager,
     Undeliverable(String),
     NoWay { from: String, to: String },
     NoSuchPort { address: String, ports: String },
@@ -41,20 +52,20 @@ pub(crate) enum Problem {
     NotOffered { operation: &'static str, qp_type: QpType },
     TooLong { length: u64, what: &'static str, most: u32 },
     NoReceive(Object),
-    ReceiveTooSmall { qp: QpId, room: u64, needed: u64, is_datagram: bool },
+    ReceiveTooSmall { qp: QpId, room: u64, needed: u64, is_datagram: bool, receive: Origin },
     QpForbids { qp: QpId, missing: Access },
     TooManyReads { qp: QpId, depth: u8 },
     Misaligned(u64),
 
     // In its keys.
-    UnknownKey { name: &'static str, key: u32 },
+    UnknownKey { name: &'static str, key: u32, address: u64 },
     OtherDomain { mr: MrId, own: PdId, wanted: PdId },
     RegionForbids { mr: MrId, missing: Access },
     OutOfBounds { mr: MrId, region: Region, address: u64, length: u32 },
 
     // After every retry.
     AnswerLost(Rc<Problem>),
-    Unanswered { retry_cnt: u8, last: Option<Rc<Problem>> },
+    Unanswered { retry_cnt: u8, attempts: Vec<Attempt> },
     NeverReady { rnr_retry: u8, nanoseconds: u64, last: Option<Rc<Problem>> },
 }
 
@@ -68,12 +79,32 @@ impl Problem {
         matches!(self, Problem::PKey { .. } | Problem::PKeyTable { .. })
     }
 
+    /// Whether the adapter that a request came to found it.
+    pub fn is_found_on_arrival(&self) -> bool {
+        use Problem::*;
+        !matches!(
+            self,
+            Dropped
+                | LinkDown(_)
+                | NoManager
+                | Undeliverable(_)
+                | NoWay { .. }
+                | NoSuchPort { .. }
+                | OverLinkMtu { .. }
+                | NotOffered { .. }
+                | TooLong { .. }
+                | AnswerLost(_)
+                | Unanswered { .. }
+                | NeverReady { .. }
+        )
+    }
+
     /// A word or two for a picture.
     pub fn label(&self) -> &'static str {
         match self {
             Problem::Dropped => "dropped",
             Problem::LinkDown(_) | Problem::NoWay { .. } => "link down",
-            Problem::Undeliverable(_) => "no route",
+            Problem::Undeliverable(_) | Problem::NoManager => "no route",
             Problem::NoSuchPort { .. } | Problem::OtherGid(_) => "no such port",
             Problem::OverLinkMtu { .. } | Problem::PacketSize { .. } => "wrong size",
             Problem::NoSuchQp(_) => "no such QP",
@@ -95,10 +126,11 @@ impl fmt::Display for Problem {
             Problem::Dropped => write!(f, "the network dropped it"),
             Problem::Undeliverable(why) => f.write_str(why),
             Problem::LinkDown(link) => write!(f, "the link {link} is cut"),
+            Problem::NoManager => write!(f, "no subnet manager has brought the subnet up"),
             Problem::NoWay { from, to } => write!(f, "no cable leads from {from} to {to}"),
             Problem::NoSuchPort { address, ports } => write!(f, "no port has {address}; {ports}"),
             Problem::OverLinkMtu { length, mtu } => {
-                write!(f, "it carries {length} bytes, but the link's MTU is {mtu}; lower `path_mtu`")
+                write!(f, "it carries {length} bytes, but the link's MTU is {mtu}")
             }
             Problem::OtherGid(gid) => write!(f, "its GRH names GID {gid}, which that port does not have"),
             Problem::NoSuchQp(qp) => write!(f, "that adapter has no {qp}"),
@@ -133,10 +165,7 @@ impl fmt::Display for Problem {
             Problem::AnswerMissing(psn) => write!(f, "the data for PSN {psn} should have come first"),
             Problem::OutOfTurn(name) => write!(f, "a {name} does not fit the message under way"),
             Problem::PacketSize { qp, length, mtu } => {
-                write!(
-                    f,
-                    "a packet carries {length} bytes, but the `path_mtu` of {qp} is {mtu}; both sides need the same"
-                )
+                write!(f, "a packet carries {length} bytes, but the `path_mtu` of {qp} is {mtu}")
             }
             Problem::NotOffered { operation, qp_type } => write!(f, "a {qp_type} QP cannot do a {operation}"),
             Problem::TooLong { length, what, most } => {
@@ -148,7 +177,7 @@ impl fmt::Display for Problem {
                 )
             }
             Problem::NoReceive(queue) => write!(f, "{queue} has no receive posted"),
-            Problem::ReceiveTooSmall { qp, room, needed, is_datagram } => {
+            Problem::ReceiveTooSmall { qp, room, needed, is_datagram, .. } => {
                 let (room, needed) = (plural(*room, "byte"), grouped(*needed));
                 write!(f, "the next receive of {qp} holds {room}, but the message needs at least {needed}")?;
                 f.write_str(if *is_datagram { ", counting 40 for the GRH" } else { "" })
@@ -160,7 +189,7 @@ impl fmt::Display for Problem {
             Problem::Misaligned(address) => {
                 write!(f, "an atomic's address must be a multiple of 8, and {address:#x} is not")
             }
-            Problem::UnknownKey { name, key } => write!(f, "no region has the {name} {key:#x}"),
+            Problem::UnknownKey { name, key, .. } => write!(f, "no region has the {name} {key:#x}"),
             Problem::OtherDomain { mr, own, wanted } => {
                 write!(f, "{mr} is in {own}, but the queue is in {wanted}")
             }
@@ -173,14 +202,17 @@ impl fmt::Display for Problem {
                 region.address
             ),
             Problem::AnswerLost(why) => write!(f, "its answer was lost, because {why}"),
-            Problem::Unanswered { retry_cnt, last } => {
-                write!(f, "no acknowledgement came in {} (`retry_cnt` = {retry_cnt})", attempts(*retry_cnt))?;
-                last.iter().try_for_each(|why| write!(f, "; the last failed because {why}"))
+            Problem::Unanswered { retry_cnt, .. } => {
+                write!(f, "no acknowledgement came in {} (`retry_cnt` = {retry_cnt})", attempts(*retry_cnt))
             }
-            Problem::NeverReady { rnr_retry, nanoseconds, last } => {
-                write!(f, "the receiver was not ready in {}", attempts(*rnr_retry))?;
-                write!(f, " (`rnr_retry` = {rnr_retry}, {} apart)", duration(*nanoseconds))?;
-                last.iter().try_for_each(|why| write!(f, ": {why}"))
+            Problem::NeverReady { rnr_retry: 0, .. } => write!(f, "the sender gave up at once"),
+            Problem::NeverReady { rnr_retry, nanoseconds, .. } => {
+                write!(
+                    f,
+                    "the sender gave up after {}, {} apart",
+                    attempts(*rnr_retry),
+                    duration(*nanoseconds)
+                )
             }
         }
     }

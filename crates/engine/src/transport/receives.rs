@@ -4,6 +4,7 @@ use super::dma::Buffer;
 use super::responder::Rejection;
 use super::turn::{Failure, Turn};
 use super::{Bus, Problem};
+use crate::aside::Aside;
 use crate::verbs::{
     Completion, DatagramSource, EventType, QpState, QpType, RecvRequest, WcOpcode, WcStatus, total_length,
 };
@@ -73,7 +74,8 @@ impl Turn<'_> {
         let (room, needed) = (total_length(&request.sges), offset + bytes.len() as u64);
         let filled = if needed > room {
             let is_datagram = self.qp.init.qp_type == QpType::Ud;
-            let problem = Problem::ReceiveTooSmall { qp: self.id, room, needed, is_datagram };
+            let problem =
+                Problem::ReceiveTooSmall { qp: self.id, room, needed, is_datagram, receive: request.origin };
             Err(Rejection::Receive(WcStatus::LocalLength, problem))
         } else {
             let pd =
@@ -95,7 +97,10 @@ impl Turn<'_> {
     ) {
         if let Some(request) = self.qp.responder.filling.take() {
             let bare = Completion::new(self.id, request.wr_id, opcode, request.origin);
-            let completion = Completion { byte_len, immediate: packet.body.immediate(), source, ..bare };
+            let buffer =
+                Aside(request.sges.first().filter(|sge| sge.length >= byte_len).map(|sge| sge.address));
+            let completion =
+                Completion { byte_len, immediate: packet.body.immediate(), source, buffer, ..bare };
             self.complete(self.qp.init.recv_cq, completion, packet.solicited);
         }
     }

@@ -7,7 +7,7 @@ use std::rc::Rc;
 
 use super::dma::Buffer;
 use super::turn::{Failure, Turn};
-use super::{Activity, Bus, Parcel, Problem, Tag};
+use super::{Activity, Attempt, Bus, Parcel, Problem, Tag};
 use crate::aside::{Aside, Origin};
 use crate::verbs::{
     AddressVector, Completion, Data, Operation, Qp, QpState, QpType, SendFlags, SendRequest, WcOpcode,
@@ -77,8 +77,8 @@ pub(crate) struct Requester {
     /// One gap shows in many answers, and only the first of them causes a retry.
     pub(super) went_back: bool,
     pub is_draining: bool,
-    /// What became of the latest attempt.
-    pub last_loss: Aside<Option<Rc<Problem>>>,
+    /// What became of each attempt since the last progress.
+    pub attempts: Aside<Vec<Attempt>>,
 }
 
 impl Requester {
@@ -269,6 +269,7 @@ impl Turn<'_> {
         }
         let completion = Completion {
             byte_len: wqe.length as u32,
+            length: Aside(wqe.length),
             frees: 1 + std::mem::take(&mut self.qp.requester.unreported),
             ..Completion::new(qp, wr_id, opcode, origin)
         };

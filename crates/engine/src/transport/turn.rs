@@ -34,6 +34,7 @@ pub(crate) struct Turn<'a> {
     pub(super) limits: &'static Limits,
     pub(super) port: &'a mut Rc<Port>,
     pub(super) mrs: &'a Table<MrId, Mr>,
+    pub(super) has_strict_keys: bool,
     pub(super) srqs: &'a mut Table<SrqId, Srq>,
     pub(super) agenda: &'a mut Agenda,
     cqs: &'a mut Table<CqId, Cq>,
@@ -46,7 +47,7 @@ pub(crate) struct Turn<'a> {
 impl Adapter {
     /// Lets `work` change a QP, and then brings the agenda up to date with it.
     pub(crate) fn work_on<T>(&mut self, id: QpId, work: impl FnOnce(&mut Turn) -> T) -> Result<T, Refusal> {
-        let limits = self.limits();
+        let (limits, has_strict_keys) = (self.limits(), self.has_strict_keys);
         let Adapter { port, contexts, pds, mrs, cqs, qps, srqs, channels, agenda, .. } = self;
         let qp = qps.get_mut(id)?;
         let context = pds.get(qp.pd)?.context;
@@ -56,6 +57,7 @@ impl Adapter {
             limits,
             port,
             mrs,
+            has_strict_keys,
             srqs,
             agenda,
             cqs,

@@ -34,6 +34,13 @@ pub struct Adapter {
     pub(crate) channels: Table<ChannelId, Channel>,
     pub(super) groups: Rc<BTreeMap<Gid, QpId>>,
     pub(crate) agenda: Agenda,
+    /// The process's `RLIMIT_MEMLOCK` in bytes, and the pages that its regions count against it.
+    pub(crate) locked_memory: Option<u64>,
+    pub(super) pinned_pages: u64,
+    /// Whether an lkey is refused in place of its rkey, and the other way round.
+    pub(crate) has_strict_keys: bool,
+    /// Keeps the keys of different hosts apart.
+    pub(super) key_seed: u8,
 }
 
 #[derive(Clone, Debug, Default, Hash)]
@@ -80,6 +87,10 @@ impl Adapter {
             channels: Table::starting_at(1),
             groups: Rc::default(),
             agenda: Agenda::default(),
+            locked_memory: None,
+            pinned_pages: 0,
+            has_strict_keys: false,
+            key_seed: host.wrapping_sub(1).wrapping_mul(0x35),
         }
     }
 
@@ -116,7 +127,7 @@ impl Adapter {
         for &pd in &closed.pds {
             for &user in &self.pds.remove(pd)?.users {
                 if let Some(mr) = user.id() {
-                    self.mrs.remove(mr)?;
+                    self.unpin(mr)?;
                 } else if let Some(qp) = user.id() {
                     self.qps.remove(qp)?;
                     self.agenda.forget(qp);

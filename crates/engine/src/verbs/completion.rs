@@ -114,6 +114,10 @@ pub struct Completion {
     /// The send slots that polling it frees: its own, and those of the unsignaled requests before it.
     pub(crate) frees: u32,
     pub(crate) origin: Origin,
+    /// A send request's length, even if it failed.
+    pub(crate) length: Aside<u64>,
+    /// Where a receive's buffer starts, if the message lies in one piece there.
+    pub(crate) buffer: Aside<Option<u64>>,
     pub(crate) cause: Aside<Option<Rc<Problem>>>,
 }
 
@@ -129,6 +133,8 @@ impl Completion {
             source: None,
             frees: 0,
             origin,
+            length: Aside(0),
+            buffer: Aside(None),
             cause: Aside(None),
         }
     }

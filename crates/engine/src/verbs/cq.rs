@@ -4,6 +4,7 @@ use std::collections::{BTreeSet, VecDeque};
 
 use super::refusal::{fits, unused, within};
 use super::{Adapter, ChannelId, Completion, ContextId, CqId, Object, Refusal};
+use crate::aside::Aside;
 
 /// Which completion raises a CQ's next event. A wider request is never narrowed by a later one.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -25,6 +26,8 @@ pub struct Cq {
     pub channel: Option<ChannelId>,
     pub(crate) entries: VecDeque<Completion>,
     pub(crate) armed: Armed,
+    /// How many of its entries were there when it was last armed.
+    pub(crate) older_than_arming: Aside<usize>,
     /// Once it has overflowed, it takes no more completions.
     pub(crate) overran: bool,
     pub(super) users: BTreeSet<Object>,
@@ -48,7 +51,8 @@ impl Adapter {
         }
         let owner = self.contexts.get_mut(context)?;
         let (entries, armed, users) = Default::default();
-        let cq = Cq { context, cqe, channel, entries, armed, overran: false, users };
+        let cq =
+            Cq { context, cqe, channel, entries, armed, older_than_arming: Aside(0), overran: false, users };
         let cq = self.cqs.insert(limits.max_cq, |_| cq)?;
         owner.cqs.insert(cq);
         if let Some(channel) = channel {
@@ -79,7 +83,9 @@ impl Adapter {
 
     /// Takes the oldest completion. Only this frees slots in a send queue.
     pub fn poll_cq(&mut self, cq: CqId) -> Result<Option<Completion>, Refusal> {
-        let completion = self.cqs.get_mut(cq)?.entries.pop_front();
+        let cq = self.cqs.get_mut(cq)?;
+        cq.older_than_arming.0 = cq.older_than_arming.0.saturating_sub(1);
+        let completion = cq.entries.pop_front();
         if let Some(completion) = completion.as_ref().filter(|completion| completion.frees > 0) {
             self.qps.get_mut(completion.qp)?.requester.occupied -= completion.frees;
         }
@@ -88,9 +94,16 @@ impl Adapter {
 
     /// Asks for one event, for the next completion to arrive. Those already waiting raise none.
     pub fn req_notify_cq(&mut self, cq: CqId, solicited_only: bool) -> Result<(), Refusal> {
-        let armed = &mut self.cqs.get_mut(cq)?.armed;
+        let Cq { armed, older_than_arming, entries, .. } = self.cqs.get_mut(cq)?;
+        older_than_arming.0 = entries.len();
         *armed = (*armed).max(if solicited_only { Armed::Solicited } else { Armed::Any });
         Ok(())
+    }
+
+    /// Whether any receive that reports to `cq` is posted.
+    pub(crate) fn may_receive_into(&self, cq: CqId) -> bool {
+        let mut users = self.qps.iter().filter(|(_, qp)| qp.init.recv_cq == cq);
+        users.any(|(_, qp)| qp.init.srq.is_some() || !qp.responder.receives.is_empty())
     }
 
     /// Busy while any QP reports to it. Its unread events go with it.

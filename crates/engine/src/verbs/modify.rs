@@ -102,13 +102,12 @@ impl Adapter {
         let gids = &self.port.gids;
         match path.grh {
             None if self.link_layer() == LinkLayer::Roce => {
-                Err(Refusal::NeedsGlobalRoute { field: names.is_global, gids: gids.clone() })
+                Err(Refusal::NeedsGlobalRoute { field: names.is_global })
             }
             Some(grh) if usize::from(grh.sgid_index) >= gids.len() => Err(Refusal::NoSuchGid {
                 field: names.sgid_index,
                 index: grh.sgid_index.into(),
                 is_in_table: u16::from(grh.sgid_index) < self.port.gid_tbl_len,
-                gids: gids.clone(),
             }),
             Some(grh) if self.link_layer() == LinkLayer::Roce => {
                 let own = gids[usize::from(grh.sgid_index)];

@@ -5,7 +5,9 @@ use std::fmt;
 use super::refusal::write_flags;
 use super::{Adapter, MrId, PdId, Refusal};
 
-const PAGE_SIZE: u64 = 4096;
+pub(crate) const PAGE_SIZE: u64 = 4096;
+/// The bits in which a region's two keys differ.
+const RKEY_MARK: u32 = 0x6c;
 
 bitflags::bitflags! {
     /// `enum ibv_access_flags`.
@@ -49,6 +51,11 @@ pub struct Region {
 }
 
 impl Region {
+    /// How many pages it touches.
+    pub(crate) fn pages(&self) -> u64 {
+        self.address.saturating_add(self.length).div_ceil(PAGE_SIZE) - self.address / PAGE_SIZE
+    }
+
     /// The checks that come before pages are pinned. Whether the memory exists is for its owner to say.
     pub fn check(&self) -> Result<(), Refusal> {
         let Region { address, length, access } = *self;
@@ -75,7 +82,8 @@ pub struct Mr {
     pub pd: PdId,
     pub region: Region,
     pub lkey: u32,
-    /// Equal to `lkey`, as on both real devices.
+    /// Both real devices make it equal to `lkey`. Here it differs, so that a mix-up can be told, and either
+    /// key is taken for the other.
     pub rkey: u32,
 }
 
@@ -88,16 +96,35 @@ impl MrId {
 
 impl Adapter {
     pub fn reg_mr(&mut self, pd: PdId, region: Region) -> Result<MrId, Refusal> {
-        let limit = self.limits().max_mr;
-        let domain = self.pds.get_mut(pd)?;
-        region.check()?;
+        let (limit, seed) = (self.limits().max_mr, u32::from(self.key_seed));
+        self.pds.get(pd)?;
+        self.admit_region(region)?;
         let mr = self.mrs.insert(limit, |id| {
             // The low byte varies too, so that a key that is slightly wrong names no region.
-            let key = id.0 << 8 | id.0.wrapping_mul(0x9d) & 0xff;
-            Mr { pd, region, lkey: key, rkey: key }
+            let key = id.0 << 8 | id.0.wrapping_mul(0x9d).wrapping_add(seed) & 0xff;
+            Mr { pd, region, lkey: key, rkey: key ^ RKEY_MARK }
         })?;
-        domain.users.insert(mr.into());
+        self.pds.get_mut(pd)?.users.insert(mr.into());
+        self.pinned_pages = self.pinned_pages.saturating_add(region.pages());
         Ok(mr)
+    }
+
+    /// As in Linux, each region counts every page that it touches, even one that another has pinned.
+    pub(crate) fn admit_region(&self, region: Region) -> Result<(), Refusal> {
+        region.check()?;
+        let (pages, pinned) = (region.pages(), self.pinned_pages);
+        match self.locked_memory {
+            Some(limit) if pinned.saturating_add(pages) > limit / PAGE_SIZE => {
+                Err(Refusal::LockedMemory { length: region.length, pages, pinned, limit })
+            }
+            _ => Ok(()),
+        }
+    }
+
+    pub(super) fn unpin(&mut self, mr: MrId) -> Result<PdId, Refusal> {
+        let removed = self.mrs.remove(mr)?;
+        self.pinned_pages = self.pinned_pages.saturating_sub(removed.region.pages());
+        Ok(removed.pd)
     }
 
     pub fn mr(&self, mr: MrId) -> Result<&Mr, Refusal> {
@@ -105,7 +132,7 @@ impl Adapter {
     }
 
     pub fn dereg_mr(&mut self, mr: MrId) -> Result<(), Refusal> {
-        let pd = self.mrs.remove(mr)?.pd;
+        let pd = self.unpin(mr)?;
         self.pds.get_mut(pd)?.users.remove(&mr.into());
         Ok(())
     }

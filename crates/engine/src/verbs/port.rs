@@ -2,6 +2,7 @@
 
 use std::fmt;
 use std::net::Ipv4Addr;
+use std::str::FromStr;
 
 use super::refusal::within;
 use super::{AddressVector, Gid, Limits, LinkLayer, QpId, Refusal};
@@ -21,13 +22,74 @@ pub enum Mtu {
 }
 
 impl Mtu {
+    pub const ALL: [Mtu; 5] = [Mtu::Bytes256, Mtu::Bytes512, Mtu::Bytes1024, Mtu::Bytes2048, Mtu::Bytes4096];
+
     pub fn from_code(code: u32) -> Option<Mtu> {
-        let all = [Mtu::Bytes256, Mtu::Bytes512, Mtu::Bytes1024, Mtu::Bytes2048, Mtu::Bytes4096];
-        all.into_iter().find(|&mtu| mtu as u32 == code)
+        Mtu::ALL.into_iter().find(|&mtu| mtu as u32 == code)
     }
 
     pub fn bytes(self) -> u32 {
         128 << self as u32
+    }
+}
+
+/// Its bytes.
+impl fmt::Display for Mtu {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.bytes().fmt(f)
+    }
+}
+
+impl FromStr for Mtu {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        let found = Mtu::ALL.into_iter().find(|mtu| mtu.to_string() == text);
+        found.ok_or_else(|| format!("there is no MTU \"{text}\"; choose 256, 512, 1024, 2048 or 4096"))
+    }
+}
+
+/// A slot of a RoCE port's GID table: a version of RoCE, with the interface's link-local or IPv4 address.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum GidKind {
+    V1Ipv6,
+    V2Ipv6,
+    V1Ipv4,
+    V2Ipv4,
+}
+
+impl GidKind {
+    /// In the order of the default table.
+    pub const ALL: [GidKind; 4] = [GidKind::V1Ipv6, GidKind::V2Ipv6, GidKind::V1Ipv4, GidKind::V2Ipv4];
+
+    pub(crate) fn entry(self, address: Ipv4Addr) -> GidEntry {
+        let (mapped, is_v1) = (Gid::of_ipv4(address), matches!(self, GidKind::V1Ipv6 | GidKind::V1Ipv4));
+        GidEntry {
+            gid: if matches!(self, GidKind::V1Ipv4 | GidKind::V2Ipv4) {
+                mapped
+            } else {
+                Gid::of_mac(mapped.mac())
+            },
+            gid_type: if is_v1 { GidType::RoceV1 } else { GidType::RoceV2 },
+        }
+    }
+}
+
+impl fmt::Display for GidKind {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(["v1-ipv6", "v2-ipv6", "v1-ipv4", "v2-ipv4"][*self as usize])
+    }
+}
+
+impl FromStr for GidKind {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        let found = GidKind::ALL.into_iter().find(|kind| kind.to_string().eq_ignore_ascii_case(text));
+        found.ok_or_else(|| {
+            format!("there is no kind of GID \"{text}\"; choose v1-ipv6, v2-ipv6, v1-ipv4 or v2-ipv4")
+        })
     }
 }
 
@@ -60,8 +122,10 @@ impl fmt::Display for GidEntry {
 #[non_exhaustive]
 pub struct Port {
     pub link_layer: LinkLayer,
-    /// False while its link is cut.
+    /// False while its link is cut, or it awaits a manager.
     pub is_active: bool,
+    /// Its link is up, but no subnet manager has made it active.
+    pub awaits_manager: bool,
     /// Zero on RoCE, which has no LIDs.
     pub lid: u16,
     pub sm_lid: u16,
@@ -94,6 +158,7 @@ impl Port {
             gids: vec![GidEntry { gid: Gid::link_local(guid), gid_type: GidType::InfiniBand }],
             pkeys: vec![DEFAULT_PKEY],
             is_active: true,
+            awaits_manager: false,
             bad_pkey_cntr: 0,
             qkey_viol_cntr: 0,
             child_pkey: None,
@@ -102,7 +167,6 @@ impl Port {
 
     /// As on Linux, each address of the interface has an entry for each version of RoCE.
     pub(super) fn roce(limits: &Limits, address: Ipv4Addr) -> Port {
-        let entries = |gid| [GidType::RoceV1, GidType::RoceV2].map(|gid_type| GidEntry { gid, gid_type });
         Port {
             link_layer: LinkLayer::Roce,
             lid: 0,
@@ -112,12 +176,22 @@ impl Port {
             active_mtu: Mtu::Bytes1024,
             gid_tbl_len: ROCE_GID_TABLE_LENGTH,
             pkey_tbl_len: 1,
-            gids: [Gid::of_mac(Gid::of_ipv4(address).mac()), Gid::of_ipv4(address)].map(entries).concat(),
+            gids: GidKind::ALL.map(|kind| kind.entry(address)).into(),
             pkeys: vec![DEFAULT_PKEY],
             is_active: true,
+            awaits_manager: false,
             bad_pkey_cntr: 0,
             qkey_viol_cntr: 0,
             child_pkey: None,
+        }
+    }
+
+    /// The name and the number of its `enum ibv_port_state`.
+    pub(crate) fn state(&self) -> (&'static str, u32) {
+        match (self.is_active, self.awaits_manager) {
+            (true, _) => ("ACTIVE", 4),
+            (_, true) => ("INIT", 2),
+            _ => ("DOWN", 1),
         }
     }
 
@@ -157,7 +231,7 @@ impl Port {
     /// Whether the fabric brings a packet with this route here.
     pub(crate) fn is_destination_of(&self, route: &Route) -> bool {
         match route {
-            Route::InfiniBand { destination, .. } => self.lid == *destination,
+            Route::InfiniBand { destination, .. } => self.lid == *destination && self.lid != 0,
             Route::RoceV1(grh) | Route::RoceV2 { ip: grh, .. } => self.has_gid(grh.destination),
         }
     }

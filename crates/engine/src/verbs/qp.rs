@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use super::{Adapter, CqId, Object, PdId, QpAttr, QpCaps, QpId, Refusal, SrqId};
+use super::{Adapter, CqId, Object, PdId, QpAttr, QpCaps, QpId, Refusal, SendFlags, SrqId};
 use crate::transport::{Requester, Responder};
 use crate::wire::Service;
 
@@ -116,6 +116,12 @@ pub struct Qp {
 impl Qp {
     pub fn state(&self) -> QpState {
         self.attr.qp_state
+    }
+
+    /// Whether any of its unfinished send requests is signaled.
+    pub(crate) fn awaits_completion(&self) -> bool {
+        let mut unfinished = self.requester.queue.iter();
+        unfinished.any(|wqe| self.init.sq_sig_all || wqe.request.flags.contains(SendFlags::SIGNALED))
     }
 }
 

@@ -4,11 +4,11 @@ use std::collections::BTreeSet;
 use std::fmt;
 
 use super::{
-    Access, DeviceKind, Gid, GidEntry, Mtu, Object, ObjectKind, QpId, QpMask, QpState, QpType, SrqId,
-    Transition,
+    Access, DeviceKind, Gid, GidEntry, Mtu, Object, ObjectKind, PAGE_SIZE, QpId, QpMask, QpState, QpType,
+    SrqId, Transition,
 };
-use crate::errno::{EBUSY, EINVAL, ENODATA, ENOMEM};
-use crate::words::{listed, plural};
+use crate::errno::{EBUSY, EINVAL, ENODATA, ENOMEM, EPERM};
+use crate::words::{grouped, listed, plural};
 
 /// How many of an object's users a refusal names.
 const USERS_NAMED: usize = 4;
@@ -53,6 +53,13 @@ pub enum Refusal {
         address: u64,
         length: u64,
     },
+    /// The region's `pages`, with those `pinned` already, are more than the `limit` in bytes allows.
+    LockedMemory {
+        length: u64,
+        pages: u64,
+        pinned: u64,
+        limit: u64,
+    },
     NoTransition {
         from: QpState,
         to: QpState,
@@ -77,14 +84,12 @@ pub enum Refusal {
     /// A RoCE path was given without a global route.
     NeedsGlobalRoute {
         field: &'static str,
-        gids: Vec<GidEntry>,
     },
     /// The index is that of an empty slot, or past the table.
     NoSuchGid {
         field: &'static str,
         index: u32,
         is_in_table: bool,
-        gids: Vec<GidEntry>,
     },
     /// On RoCE, the peer's GID is zero, or is not of the same IP version as the port's own.
     UnusableGid {
@@ -140,7 +145,9 @@ impl Refusal {
     /// The Linux error number.
     pub fn errno(&self) -> i32 {
         match self {
+            Refusal::LockedMemory { limit: 0, .. } => EPERM,
             Refusal::Exhausted { .. }
+            | Refusal::LockedMemory { .. }
             | Refusal::SendQueueFull { .. }
             | Refusal::ReceiveQueueFull { .. }
             | Refusal::TooManySendSges { .. }
@@ -219,6 +226,11 @@ impl fmt::Display for Refusal {
                     "length is {length}, which from {address:#x} runs past the end of the address space"
                 )
             }
+            Refusal::LockedMemory { length, pages, pinned, limit } => {
+                let [pages, pinned] = [pages, pinned].map(|pages| grouped(pages.saturating_mul(PAGE_SIZE)));
+                write!(f, "the {} asked for pin {pages} in whole pages, ", plural(*length, "byte"))?;
+                write!(f, "{pinned} are pinned already, and the locked-memory limit is {}", grouped(*limit))
+            }
             Refusal::NoTransition { from, to } if from == to => {
                 write!(
                     f,
@@ -250,15 +262,11 @@ impl fmt::Display for Refusal {
                 largest.bytes(),
                 *largest as u32
             ),
-            Refusal::NeedsGlobalRoute { field, gids } => {
-                write!(
-                    f,
-                    "{field} is 0, but RoCE has no LIDs: set it to 1 and fill in grh; {}",
-                    gid_table(gids)
-                )
+            Refusal::NeedsGlobalRoute { field } => {
+                write!(f, "{field} is 0, but RoCE has no LIDs, and needs a GID")
             }
-            Refusal::NoSuchGid { field, index, gids, .. } => {
-                write!(f, "{field} is {index}, where the port has no GID; {}", gid_table(gids))
+            Refusal::NoSuchGid { field, index, .. } => {
+                write!(f, "{field} is {index}, where the port has no GID")
             }
             Refusal::UnusableGid { dgid, .. } if *dgid == Gid::default() => {
                 write!(f, "grh.dgid is all zeros, but it must be the peer's GID")
@@ -310,11 +318,6 @@ impl fmt::Display for Refusal {
             }
         }
     }
-}
-
-fn gid_table(gids: &[GidEntry]) -> String {
-    let entries = gids.iter().enumerate().map(|(index, entry)| format!("[{index}] {entry}"));
-    format!("the GID table holds {}", listed(entries, "and"))
 }
 
 /// Writes a set of flags as C would: `IBV_QP_STATE | IBV_QP_PORT`.

@@ -25,6 +25,11 @@ impl Cluster<'_> {
         self.world.fabric().adapter(0).link_layer()
     }
 
+    /// What `ibv_devinfo` would say of the adapter of `host` now.
+    pub fn device_facts(&self, host: usize) -> Vec<(String, String)> {
+        if host < self.world.host_count() { self.world.fabric().adapter(host).facts() } else { Vec::new() }
+    }
+
     pub(super) fn locate(&self, origin: Origin) -> Option<Location> {
         origin.0.map(|site| self.world.locate(site))
     }

@@ -30,8 +30,8 @@ pub struct RegionView {
     pub id: MrId,
     pub address: u64,
     pub length: u64,
-    /// Its lkey, which is also its rkey.
-    pub key: u32,
+    pub lkey: u32,
+    pub rkey: u32,
     /// Its rights, without `IBV_ACCESS_`.
     pub access: Vec<&'static str>,
     /// The program has freed the memory, though the region is still registered.
@@ -183,7 +183,8 @@ impl Cluster<'_> {
             id,
             address: region.address,
             length: region.length,
-            key: mr.lkey,
+            lkey: mr.lkey,
+            rkey: mr.rkey,
             access: region.access.iter_names().map(|(name, _)| name).collect(),
             is_freed,
             stretches,

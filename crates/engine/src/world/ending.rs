@@ -6,7 +6,6 @@ use super::{Hold, Thread, World};
 use crate::aside::Site;
 use crate::event::Sink;
 use crate::os::Awaited;
-use crate::transport::{Problem, Stall};
 use crate::verbs::QpState;
 use crate::violation::{Violation, ViolationKind};
 use crate::words::{grouped, plural};
@@ -17,8 +16,6 @@ const CLOSING_NANOSECONDS: u64 = 10_000_000_000;
 const SPINNING_NANOSECONDS: u64 = 10_000_000;
 /// The retries that are shown, with every thread stuck, before a run that only retries is ended.
 const MOST_LONE_RETRIES: u32 = 16;
-/// The most stalled QPs that a message names.
-const STALLS_NAMED: usize = 3;
 
 impl World {
     /// Starts hosts, and ends the run if its time has come.
@@ -110,6 +107,7 @@ impl World {
     /// The kernel destroys what a process leaves open. The last one's objects stay, to be looked at.
     pub(super) fn exit(&mut self, host: usize, status: i32, sink: &mut dyn Sink) {
         self.hosts[host].exit_status = Some(status);
+        self.with_services(host, sink, |context| context.judge_exit(status));
         if self.hosts.iter().any(|host| host.exit_status.is_none()) {
             self.with_services(host, sink, |context| context.clean_up());
         }
@@ -200,46 +198,12 @@ impl World {
         let mut violation = self.violation_at(kind, &message, culprit.and_then(|thread| self.place(thread)));
         let others = live().filter(|thread| Some(*thread) != culprit);
         violation.notes.extend(others.filter_map(|t| Some((self.locate(self.place(t)?), clause(t)))));
+        // A lesson's verdict stands alone. Elsewhere the causes are explanations, which can be hidden.
+        let causes = (0..self.hosts.len())
+            .filter(|_| self.rules.is_lesson)
+            .flat_map(|host| self.endless_waits(host, true));
+        violation.notes.extend(causes.map(|finding| (self.locate(finding.site), finding.brief())));
         violation
-            .notes
-            .extend(self.stalls().take(STALLS_NAMED).map(|(site, text)| (self.locate(site), text)));
-        violation
-    }
-
-    /// The requests that will never give a completion, each with the line that posted it.
-    fn stalls(&self) -> impl Iterator<Item = (Site, String)> {
-        let qps = (0..self.hosts.len()).flat_map(|host| self.fabric.adapter(host).qps.iter());
-        qps.filter_map(|(id, qp)| {
-            let Some(oldest) = qp.requester.queue.front() else {
-                let text = format!(
-                    "{id} has finished this request, but without `IBV_SEND_SIGNALED` it gives no completion"
-                );
-                return qp
-                    .requester
-                    .last_unreported
-                    .0
-                    .filter(|_| qp.requester.unreported > 0)
-                    .map(|site| (site, text));
-            };
-            let why = match (qp.next_to_send(), &qp.requester.last_loss.0) {
-                (Some(Err(Stall::ReadDepth)), _) if qp.attr.max_rd_atomic == 0 => {
-                    "`max_rd_atomic` is 0".into()
-                }
-                (Some(Err(Stall::Drained)), _) => "the QP is in SQD".into(),
-                (_, Some(loss)) if qp.attr.timeout == 0 && qp.next_to_send().is_none() => {
-                    format!("{loss}, and with `timeout` = 0 it is never sent again")
-                }
-                (_, Some(loss)) if qp.attr.rnr_retry == 7 && matches!(**loss, Problem::NoReceive(_)) => {
-                    format!("{loss}, and `rnr_retry` = 7 retries for ever")
-                }
-                _ => return None,
-            };
-            let request = &oldest.request;
-            Some((
-                request.origin.0?,
-                format!("{} {} of {id} never finishes: {why}", request.operation.name(), request.wr_id),
-            ))
-        })
     }
 
     fn violation_at(&self, kind: ViolationKind, message: &str, site: Option<Site>) -> Violation {

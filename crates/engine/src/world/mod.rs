@@ -7,6 +7,7 @@ mod ending;
 mod helpers;
 mod holdups;
 mod kernel;
+mod last_words;
 mod network;
 mod polling;
 mod port;

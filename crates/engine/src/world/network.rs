@@ -7,6 +7,7 @@ use cvm::{Fault, FaultKind};
 use super::{Host, World};
 use crate::aside::Site;
 use crate::event::{Event, Sink};
+use crate::explain::{self, Why};
 use crate::fabric::{Dma, Interference, Move, Traffic};
 use crate::transport::Activity;
 use crate::violation::Violation;
@@ -82,6 +83,10 @@ impl World {
     }
 
     fn pass_on(&mut self, mut happened: Vec<Traffic>, sink: &mut dyn Sink) {
+        self.fabric.remember(&happened);
+        if sink.wants_explanations() {
+            explain::findings(&self.fabric, &happened).for_each(|finding| sink.event(finding.into()));
+        }
         for traffic in happened.drain(..) {
             match traffic {
                 Traffic::Adapter { activity: Activity::Dma { writes: false, .. }, .. } => {}
@@ -89,7 +94,11 @@ impl World {
                     activity: Activity::GoesBack { .. } | Activity::BacksOff { .. }, ..
                 } => {}
                 Traffic::Adapter { activity: Activity::Resumes { .. }, .. } => {}
-                Traffic::Adapter { host, .. } => {
+                Traffic::Adapter { host, ref activity } => {
+                    let Host { machine, stack, .. } = &mut self.hosts[host];
+                    if matches!(activity, Activity::Dma { .. }) && stack.watchman.0.has_loans() {
+                        stack.watchman.0.forgive_loans(self.fabric.adapter(host), machine.memory_mut());
+                    }
                     self.pacing.idle_polls = 0;
                     self.pacing.forget_retries();
                     self.stir(host);
@@ -101,9 +110,6 @@ impl World {
                 _ => {}
             }
             if sink.wants_explanations() {
-                if let Some((site, message)) = crate::explain::failure(&traffic) {
-                    sink.event(Event::Outcome { site, message });
-                }
                 sink.event(Event::Traffic { nanoseconds: self.clock, traffic });
             }
         }
@@ -112,28 +118,40 @@ impl World {
 
     /// In a lesson it is a violation. A free run goes on, as it would on hardware, with a warning.
     fn blame(&mut self, Stray { host, address, fault }: Stray, happened: &[Traffic], sink: &mut dyn Sink) {
-        let access = happened.iter().find_map(|traffic| match traffic {
-            Traffic::Adapter { activity: Activity::Dma { mr, address: at, origin, .. }, .. }
-                if *at == address =>
-            {
-                Some((mr, origin.0))
-            }
-            _ => None,
-        });
-        let Some((mr, origin)) = access else { return };
+        let access =
+            happened.iter().find_map(|traffic| match traffic {
+                Traffic::Adapter {
+                    activity: Activity::Dma { mr, address: at, origin, writes, .. }, ..
+                } if *at == address => Some((mr, origin.0, writes)),
+                _ => None,
+            });
+        let Some((mr, origin, writes)) = access else { return };
         let message = format!(
             "the adapter still uses {mr} for this request, but its memory is gone: {}",
             fault.message
         );
         let is_fatal = self.rules.is_lesson || fault.kind == FaultKind::Limit;
-        let notes = fault.notes.iter().map(|(span, text)| (Site { host, span: *span }, text.clone()));
         if is_fatal {
             let fault = if fault.kind == FaultKind::Limit { fault } else { Fault { message, ..fault } };
             let mut violation = Violation::from_fault(&fault, None, self.sources(host));
             violation.location = origin.map(|site| self.locate(site));
             self.fail(violation);
         } else if let Some(site) = origin.filter(|_| sink.wants_explanations()) {
-            sink.event(Event::Warning { site, message, notes: notes.collect() });
+            let harm = if *writes {
+                "the bytes go where the program no longer looks"
+            } else {
+                "the peer gets whatever is there by then"
+            };
+            let why =
+                Why::new(format!("its memory{} is gone, so {harm}: {}", self.fabric.on(host), fault.message));
+            let why = fault
+                .notes
+                .iter()
+                .fold(why, |why, (span, text)| why.at(Some(Site { host, span: *span }), text));
+            let why = why.at(self.fabric.history().made(host, *mr), format!("{mr} was registered here")).fix(
+                "keep the memory until its requests have completed, and register it anew after a `realloc`",
+            );
+            sink.event(why.warning(site, format!("the adapter still uses {mr} for this request")).into());
         }
     }
 }

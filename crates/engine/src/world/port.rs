@@ -43,6 +43,7 @@ impl Host for Port<'_> {
             self.context.emit(|| Event::Window { function: native.declaration().name() });
             return Ok(Flow::Again { phase: 0 });
         }
+        self.context.judge_touches(call.memory_mut());
         self.context.weight = Weight::Shared;
         let made_one_before = std::mem::take(&mut self.context.made_system_call);
         let flow = (native.handler)(call, &mut self.context);

@@ -135,7 +135,9 @@ impl World {
         self.timers.cancel(thread);
         let gate_waits = self.rules.gate.is_some() && self.threads().any(|other| self.is_gated(other));
         let Host { machine, stack, .. } = &mut self.hosts[thread.host];
-        stack.awaited.remove(&thread.id);
+        if stack.awaited.remove(&thread.id).is_some() {
+            stack.watchman.0.forgive_loans(self.fabric.adapter(thread.host), machine.memory_mut());
+        }
         let mut port = Port {
             context: Context {
                 may_yield,
@@ -149,6 +151,7 @@ impl World {
             polled_in_vain: false,
         };
         let ran = machine.run(thread.id, &mut port, pace);
+        port.context.judge_touches(machine.memory_mut());
         let Port { context, clock, heaviest, reached_outside, polled_in_vain, .. } = port;
         let Context { broken_rule, made_system_call, touched_tcp, .. } = context;
         if touched_tcp && reached_outside {

@@ -16,13 +16,13 @@ pub(super) fn create(verb: &mut Verb) -> Answer {
 
 pub(super) fn create_from_completion(verb: &mut Verb) -> Answer {
     let pd = verb.object(0, "pd")?;
-    let path = return_path(verb, 1, verb.call.arg(3)?)?;
+    let path = return_path(verb, 1, 3)?;
     create_for(verb, pd, path)
 }
 
 pub(super) fn init_from_completion(verb: &mut Verb) -> Answer {
     verb.object::<ContextId>(0, "context")?;
-    let path = return_path(verb, 2, verb.call.arg(1)?)?;
+    let path = return_path(verb, 2, 1)?;
     verb.output(4, "ah_attr", &path_image(&path))?;
     verb.did("return path", || "works out the path back to the datagram's sender".into());
     Ok(0)
@@ -34,18 +34,19 @@ pub(super) fn destroy(verb: &mut Verb) -> Answer {
     Ok(0)
 }
 
-/// The completion is argument `index`, and its GRH is the next.
-fn return_path(verb: &Verb, index: usize, port_num: u64) -> Result<AddressVector, Failure> {
+/// The completion is argument `index`, its GRH is the next, and the port is argument `port_index`.
+fn return_path(verb: &mut Verb, index: usize, port_index: usize) -> Result<AddressVector, Failure> {
     let wc = verb.input(index, "wc", ibv_wc::LAYOUT)?;
     let has_grh = wc.get::<u32>(ibv_wc::wc_flags)? & IBV_WC_GRH != 0;
     let source = DatagramSource { src_qp: 0, slid: wc.get(ibv_wc::slid)?, sl: wc.get(ibv_wc::sl)?, has_grh };
+    verb.context.understands_grh(verb.call.memory_mut());
     let mut grh = None;
     if has_grh {
         let address = verb.call.arg(index + 1)?;
         verb.check_pointer("grh", address, GRH_BYTES as u64, false)?;
         grh = verb.call.memory().read(address, GRH_BYTES as u64)?.try_into().ok();
     }
-    Ok(verb.adapter().return_path(source, grh.as_ref(), port_num as u8)?)
+    Ok(verb.adapter().return_path(source, grh.as_ref(), verb.call.arg(port_index)? as u8)?)
 }
 
 fn create_for(verb: &mut Verb, pd: PdId, path: AddressVector) -> Answer {

@@ -51,6 +51,7 @@ pub(super) fn destroy(verb: &mut Verb) -> Answer {
 pub(super) fn arm(verb: &mut Verb) -> Answer {
     let (cq, solicited_only) = (verb.object(0, "cq")?, verb.int(1)? != 0);
     verb.adapter_mut().req_notify_cq(cq, solicited_only)?;
+    verb.remember(cq, |life, site| life.armed = site);
     let waiting = verb.adapter().cq(cq)?.entries.len() as u64;
     verb.did("arm CQ", || {
         let which = if solicited_only { "solicited or failed completion" } else { "completion" };
@@ -63,7 +64,9 @@ pub(super) fn arm(verb: &mut Verb) -> Answer {
 pub(super) fn poll(verb: &mut Verb) -> Answer {
     let cq: CqId = verb.object(0, "cq")?;
     let count = (verb.int(1)?.max(0) as usize).min(verb.adapter().cq(cq)?.entries.len()) as u64;
+    let site = verb.site();
     if count == 0 {
+        verb.context.polled_nothing(cq, site);
         verb.context.found_nothing(|| format!("polls {cq} and gets nothing"));
         return Ok(0);
     }
@@ -73,6 +76,7 @@ pub(super) fn poll(verb: &mut Verb) -> Answer {
     for index in 0..count {
         let Some(completion) = verb.adapter_mut().poll_cq(cq)? else { break };
         verb.call.memory_mut().write(array + index * size, &image(&completion))?;
+        verb.context.polled(verb.call.memory_mut(), cq, &completion, site);
         if verb.context.sink.listening() && named.len() < COMPLETIONS_NAMED {
             named.push(format!(
                 "{} {}, with `{}`",

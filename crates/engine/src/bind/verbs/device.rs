@@ -123,6 +123,7 @@ pub(super) fn close(verb: &mut Verb) -> Answer {
     for &object in &left {
         verb.context.descriptors_mut().close_all_of(object);
         verb.context.handles_mut().orphan(object);
+        verb.bury(object);
     }
     verb.did("close device", || match left.as_slice() {
         [] => format!("closes {context}"),

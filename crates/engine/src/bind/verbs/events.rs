@@ -5,6 +5,7 @@ use super::layout::{ibv_async_event, ibv_comp_channel, ibv_cq};
 use super::record::Image;
 use super::verb::{Answer, Failure, Verb};
 use crate::errno::EAGAIN;
+use crate::explain::Why;
 use crate::os::{Awaited, Source};
 use crate::verbs::{Adapter, ChannelId, ContextId, CqId, EventType, Object, QpId, SrqId};
 use crate::words::plural;
@@ -57,13 +58,33 @@ pub(super) fn get_cq_event(verb: &mut Verb) -> Answer {
     verb.output(1, "cq", &address.to_le_bytes())?;
     verb.output(2, "cq_context", &cq_context.to_le_bytes())?;
     verb.context.handles_mut().count_events(cq.into(), EventKind::Completion, 1);
+    verb.remember(cq, |life, site| life.event_taken = site);
+    if verb.call.phase() > 0 {
+        warn_of_oversleeping(verb, cq);
+    }
     verb.did("get CQ event", || format!("takes an event from {channel}: {cq} has something to poll"));
     Ok(0)
+}
+
+/// The thread has slept, and been woken by a later completion than the one that it could have had.
+fn warn_of_oversleeping(verb: &mut Verb, cq: CqId) {
+    let site = verb.site();
+    verb.context.point_out(|context| {
+        let left = Some(context.adapter().cq(cq).ok()?.older_than_arming.0 as u64).filter(|left| *left > 0)?;
+        let why = Why::new(format!(
+            "{cq} held {} from before it was armed, which raise no event. Without a later one, this would wait for ever",
+            plural(left, "completion")
+        ));
+        let why = why.at(context.fabric.history().life(context.host, cq)?.armed, format!("{cq} was armed here"));
+        let why = why.fix("after each `ibv_req_notify_cq`, poll until the CQ is empty, and only then wait");
+        Some(why.warning(site, "this wait ends by luck"))
+    });
 }
 
 pub(super) fn ack_cq_events(verb: &mut Verb) -> Answer {
     let (cq, count): (CqId, _) = (verb.object(0, "cq")?, verb.call.arg(1)? as u32);
     verb.context.handles_mut().count_events(cq.into(), EventKind::Completion, -i64::from(count));
+    verb.remember(cq, |life, _| life.has_acknowledged = true);
     verb.did("ack CQ events", || format!("acknowledges {} of {cq}", plural(count.into(), "event")));
     Ok(0)
 }
@@ -79,6 +100,7 @@ pub(super) fn get_async_event(verb: &mut Verb) -> Answer {
     verb.output(1, "event", &image)?;
     if let Some(object) = event.element {
         verb.context.handles_mut().count_events(object, EventKind::Asynchronous, 1);
+        verb.remember(object, |life, site| life.event_taken = site);
     }
     verb.did("get async event", || format!("takes the event `{}`", event.event_type));
     Ok(0)

@@ -55,6 +55,12 @@ impl Handles {
             .find_map(|&kind| self.debts.get(&(object, kind)).copied())
     }
 
+    /// The function that settles what is owed for `object`.
+    pub(crate) fn acknowledger(&self, object: Object) -> &'static str {
+        let is_completion = self.debts.contains_key(&(object, EventKind::Completion));
+        if is_completion { "ibv_ack_cq_events" } else { "ibv_ack_async_event" }
+    }
+
     pub(super) fn count_events(&mut self, object: Object, kind: EventKind, change: i64) {
         let debt = self.debts.remove(&(object, kind)).unwrap_or(0).saturating_add(change);
         self.debts.extend((debt != 0).then_some(((object, kind), debt)));

@@ -6,6 +6,7 @@ use super::layout::{ibv_mr, ibv_pd};
 use super::record::Image;
 use super::verb::{Answer, Failure, Verb};
 use crate::errno::EFAULT;
+use crate::explain::Why;
 use crate::verbs::{Access, Adapter, ContextId, PdId, Region};
 
 pub(super) fn alloc_pd(verb: &mut Verb) -> Answer {
@@ -38,16 +39,22 @@ pub(super) fn register(verb: &mut Verb) -> Answer {
     if !unmodelled.is_empty() {
         return Err(Fault::unmodelled(unmodelled).into());
     }
-    region.check()?;
+    verb.adapter().admit_region(region)?;
     if let Err(fault) =
         verb.call.memory().check(region.address, region.length, access.needs_writable_memory())
     {
-        return Err(Failure::Errno(EFAULT, format!("the memory cannot be pinned: {fault}")));
+        let is_read_only = verb.call.memory().check(region.address, region.length, false).is_ok();
+        let why = Why::new(format!("the memory cannot be pinned: {fault}")).fix(match is_read_only {
+            true => "register writable memory, or ask for no write access",
+            false => "give the buffer's own address, and no more than its size",
+        });
+        return Err(Failure::Told(EFAULT, why.into()));
     }
 
     let (mr, address) =
         verb.create(ibv_mr::LAYOUT, |adapter| adapter.reg_mr(pd, region), Adapter::dereg_mr)?;
-    let registered = verb.adapter().mr(mr)?;
+    let registered = verb.adapter().mr(mr)?.clone();
+    verb.remember(mr, |life, _| life.mr = Some(registered.clone()));
     let image = Image::of(ibv_mr::LAYOUT)
         .set(ibv_mr::context, verb.address_of(verb.adapter().context_of(pd)?))
         .set(ibv_mr::pd, verb.address_of(pd))

@@ -5,10 +5,9 @@ use super::record::Image;
 use super::verb::{Answer, Failure, Verb, only_zero};
 use crate::errno::{EINVAL, ENODATA, ENOENT};
 use crate::event::Event;
+use crate::explain::inactive_port;
 use crate::verbs::{ContextId, DeviceKind, Gid, GidEntry, GidType, LinkLayer, Port};
 
-const IBV_PORT_DOWN: u32 = 1;
-const IBV_PORT_ACTIVE: u32 = 4;
 const IBV_PORT_CM_SUP: u32 = 1 << 16;
 const IBV_PORT_IP_BASED_GIDS: u32 = 1 << 26;
 const IBV_LINK_LAYER_INFINIBAND: u8 = 1;
@@ -37,8 +36,8 @@ pub(super) fn query(verb: &mut Verb) -> Answer {
 
     let port = port(verb)?;
     let (link, lid) = (port.link_layer, port.lid);
-    let (state, physical, word) =
-        if port.is_active { (IBV_PORT_ACTIVE, LINK_UP, "active") } else { (IBV_PORT_DOWN, POLLING, "down") };
+    let (word, state) = port.state();
+    let physical = if port.is_active || port.awaits_manager { LINK_UP } else { POLLING };
     let image = Image::of(attr::LAYOUT)
         .set(attr::state, state)
         .set(attr::bad_pkey_cntr, port.bad_pkey_cntr)
@@ -65,6 +64,16 @@ pub(super) fn query(verb: &mut Verb) -> Answer {
             .set(attr::flags, IBV_QPF_GRH_REQUIRED),
     };
     verb.output(2, "port_attr", &image)?;
+    let site = verb.site();
+    verb.context.point_out(|context| {
+        let why = inactive_port(context.fabric, context.host)?;
+        Some(
+            why.failure(
+                site,
+                format!("the port's state is IBV_PORT_{word} ({state}), so nothing can be sent"),
+            ),
+        )
+    });
     verb.did("query port", || format!("finds the port {word} on {link}, with LID {lid}"));
     Ok(0)
 }

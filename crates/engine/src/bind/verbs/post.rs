@@ -7,9 +7,10 @@ use super::record::Record;
 use super::verb::{Answer, Failure, Verb};
 use crate::errno::EINVAL;
 use crate::event::{Event, Posted};
+use crate::explain::{Why, request_name};
 use crate::verbs::{
-    AhId, Atomic, Data, Object, Operation, QpId, QpType, RecvRequest, SendFlags, SendRequest, Sge, SrqId,
-    total_length,
+    AhId, Atomic, Data, Object, Operation, QpId, QpType, RecvRequest, Refusal, SendFlags, SendRequest, Sge,
+    SrqId, total_length,
 };
 
 const IBV_SEND_INLINE: u32 = 8;
@@ -29,6 +30,7 @@ pub(super) fn send(verb: &mut Verb) -> Answer {
             origin: request.origin,
         };
         verb.adapter_mut().post_send(qp, request)?;
+        verb.context.lend(verb.call.memory_mut(), qp);
         Ok(posted)
     })
 }
@@ -63,7 +65,7 @@ fn post_list(
     /// Receives that are posted to a failed QP never fill it.
     const LONGEST_LIST: u32 = 1 << 17;
     let mut address = verb.call.arg(1)?;
-    for _ in 0..LONGEST_LIST {
+    for index in 0..LONGEST_LIST {
         if address == 0 {
             return Ok(0);
         }
@@ -75,10 +77,8 @@ fn post_list(
             Ok(_) => {}
             Err(fault @ Failure::Fault(_)) => return Err(fault),
             Err(refusal) => {
-                return verb
-                    .output(2, "bad_wr", &address.to_le_bytes())
-                    .map_err(Into::into)
-                    .and(Err(refusal));
+                verb.output(2, "bad_wr", &address.to_le_bytes())?;
+                return Err(with_bad_wr(verb, refusal, address, index)?);
             }
         }
         address = head(verb, address)?.get(ibv_recv_wr::next)?;
@@ -86,6 +86,26 @@ fn post_list(
     Err(verb
         .fault(FaultKind::Limit, format!("the list has more than {LONGEST_LIST} requests, the lab's limit"))
         .into())
+}
+
+/// Adds to a refusal which request of the list it was for.
+fn with_bad_wr(verb: &Verb, failure: Failure, address: u64, index: u32) -> Result<Failure, Fault> {
+    let (errno, why) = match failure {
+        Failure::Refused(refusal) if !matches!(refusal, Refusal::OtherContext(..)) => {
+            (refusal.errno(), verb.why(&refusal))
+        }
+        Failure::Errno(errno, reason) => (errno, Why::new(reason)),
+        other => return Ok(other),
+    };
+    let request = request_name("wr_id", head(verb, address)?.get_or_zero(ibv_recv_wr::wr_id));
+    let note = match index {
+        0 => format!("`*bad_wr` points to the first request ({request}), so nothing was posted"),
+        _ => format!(
+            "`*bad_wr` points to request {} of the list ({request}); the {index} before it were posted",
+            index + 1
+        ),
+    };
+    Ok(Failure::Told(errno, why.note(note).into()))
 }
 
 /// Send and receive requests start with the same fields.
@@ -113,11 +133,13 @@ fn read_sges(verb: &Verb, address: u64, has_keys: bool) -> Result<Vec<Sge>, Faul
     Ok(sges)
 }
 
-fn read_receive(verb: &Verb, queue: Object, address: u64) -> Result<(RecvRequest, Posted), Fault> {
+fn read_receive(verb: &mut Verb, queue: Object, address: u64) -> Result<(RecvRequest, Posted), Fault> {
     let (wr_id, origin) =
         (head(verb, address)?.get_or_zero(ibv_recv_wr::wr_id), verb.context.origin(verb.call));
     let sges = read_sges(verb, address, true)?;
     let length = total_length(&sges);
+    verb.context.check_lkeys(&sges, origin.0);
+    verb.context.check_lateness(queue, origin.0);
     let posted =
         Posted { queue, wr_id, operation: None, length, is_inline: false, is_signaled: true, origin };
     Ok((RecvRequest { wr_id, sges, origin }, posted))

@@ -99,6 +99,7 @@ pub(super) fn modify(verb: &mut Verb) -> Answer {
     verb.adapter().check_transition(qp, to, mask)?;
     let attr = qp_attr::read(&given, mask, verb.adapter())?;
     verb.adapter_mut().modify_qp(qp, &attr, mask)?;
+    verb.remember(qp, |life, site| life.note_move(to, site));
     publish_state(verb, qp, mask)?;
     verb.did("modify QP", || match from == to {
         true => format!("modifies {qp}, which stays in {to}"),

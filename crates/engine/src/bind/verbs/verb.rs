@@ -5,8 +5,12 @@ use cvm::{Call, Fault, FaultKind, Flow};
 use super::handles::Handle;
 use super::layout::{Field, Layout};
 use super::record::Record;
+use crate::aside::Site;
 use crate::bind::Context;
 use crate::errno::ENOMEM;
+use crate::event::Event;
+use crate::explain::{self, Why};
+use crate::fabric::Life;
 use crate::os::Awaited;
 use crate::verbs::{Adapter, Id, Object, ObjectKind, Refusal};
 
@@ -16,6 +20,8 @@ pub(super) enum Failure {
     Refused(Refusal),
     /// The same, from the library or the kernel.
     Errno(i32, String),
+    /// The same, with notes and advice.
+    Told(i32, Box<Why>),
     /// An errno that needs no words, or has had them.
     Explained(i32),
     /// The program is broken, and stops.
@@ -30,6 +36,7 @@ impl Failure {
         match self {
             Failure::Refused(refusal) => Ok((refusal.errno(), refusal.to_string())),
             Failure::Errno(errno, reason) => Ok((errno, reason)),
+            Failure::Told(errno, why) => Ok((errno, why.cause.unwrap_or_default())),
             other => Err(other),
         }
     }
@@ -117,7 +124,7 @@ pub(super) struct Verb<'a, 'call, 'context> {
 impl Verb<'_, '_, '_> {
     /// A refusal is explained, and gives its errno.
     fn run(mut self, body: Body) -> Result<Result<Flow, i32>, Fault> {
-        let (errno, reason) = match body(&mut self) {
+        let (errno, why) = match body(&mut self) {
             Ok(value) => return Ok(Ok(Flow::Return(value))),
             Err(Failure::Fault(fault)) => return Err(fault),
             Err(Failure::Blocked(awaited, reason)) => {
@@ -127,15 +134,40 @@ impl Verb<'_, '_, '_> {
             Err(Failure::Refused(foreign @ Refusal::OtherContext(..))) => {
                 return Err(self.fault(FaultKind::Memory, foreign.to_string()));
             }
-            Err(Failure::Refused(refusal)) => (refusal.errno(), refusal.to_string()),
-            Err(Failure::Errno(errno, reason)) => (errno, reason),
+            Err(Failure::Refused(refusal)) => (refusal.errno(), self.why(&refusal)),
+            Err(Failure::Errno(errno, reason)) => (errno, Why::new(reason)),
+            Err(Failure::Told(errno, why)) => (errno, *why),
             Err(Failure::Explained(errno)) => return Ok(Err(errno)),
         };
         // Finding nothing on a descriptor that does not block is no mistake.
-        if !self.context.polled_in_vain {
-            self.context.refused(self.call, self.name, errno, || reason);
+        if !self.context.polled_in_vain && self.context.sink.wants_explanations() {
+            self.context.sink.event(Event::Refused { function: self.name, errno, why, site: self.site() });
         }
         Ok(Err(errno))
+    }
+
+    pub fn why(&self, refusal: &Refusal) -> Why {
+        let subject = match self.call.arg(0).ok().and_then(|address| self.context.handles().get(address)) {
+            Some(Handle::Object(object)) => Some(object),
+            _ => None,
+        };
+        explain::refusal(refusal, self.context.fabric, self.context.host, subject)
+    }
+
+    pub fn site(&self) -> Site {
+        self.context.site(self.call)
+    }
+
+    /// Adds this call to the history of `object`.
+    pub fn remember(&mut self, object: impl Into<Object>, note: impl FnOnce(&mut Life, Option<Site>)) {
+        let (host, site) = (self.context.host, self.site());
+        note(self.context.fabric.history_mut().life_mut(host, object), Some(site));
+    }
+
+    /// Notes that this call has destroyed `object`.
+    pub fn bury(&mut self, object: Object) {
+        let (host, moment) = (self.context.host, self.context.fabric.moment(Some(self.site())));
+        self.context.fabric.history_mut().bury(host, object, moment);
     }
 
     pub fn adapter(&self) -> &Adapter {
@@ -256,6 +288,7 @@ impl Verb<'_, '_, '_> {
         match self.reserve(layout.size.into()) {
             Ok(address) => {
                 self.context.handles_mut().insert(address, Handle::Object(id.into()));
+                self.remember(id, |life, site| life.made = site);
                 Ok((id, address))
             }
             Err(failure) => {
@@ -280,7 +313,14 @@ impl Verb<'_, '_, '_> {
                 "its events to be acknowledged",
             ));
         }
+        id.into().id().into_iter().for_each(|qp| self.context.doubt_qp(qp));
         let outcome = unmake(self.adapter_mut(), id)?;
+        self.bury(id.into());
+        self.context
+            .stack
+            .watchman
+            .0
+            .forgive_loans(self.context.fabric.adapter(self.context.host), self.call.memory_mut());
         let address = self.call.arg(0)?;
         self.context.handles_mut().remove(address);
         self.call.free(address)?;

@@ -57,7 +57,7 @@ fn region(region: &RegionView, controls: Controls) -> Html {
         <div class="part region" role="group" aria-label={region.id.to_string()}>
             <p class="part-head">
                 <strong>{region.id.to_string()}</strong>{" "}
-                <small>{format!("{} at {:#x} · key {:#x}", counted(region.length, "byte"), region.address, region.key)}</small>
+                <small>{format!("{} at {:#x} · lkey {:#x} · rkey {:#x}", counted(region.length, "byte"), region.address, region.lkey, region.rkey)}</small>
                 if region.is_freed { {" "}<span class="badge bad">{"freed, but still registered"}</span> }
             </p>
             <p class="facts">{access}</p>

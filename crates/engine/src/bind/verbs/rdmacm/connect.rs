@@ -12,7 +12,7 @@ use crate::cm::{
     ip_header, service_id,
 };
 use crate::errno::{EINVAL, EISCONN};
-use crate::event::Event;
+use crate::explain::Why;
 use crate::verbs::{EventType, QpAttr, QpId, QpMask, QpState, QpType};
 use crate::wire::BITS_24;
 use crate::wire::mad::cm::{rej, rep, req};
@@ -83,13 +83,11 @@ fn read_offer(verb: &mut Verb, qp: Option<QpId>, wanted: (u8, u8)) -> Result<Off
 }
 
 fn warn_of_unset(verb: &mut Verb, fields: &[&str]) {
-    if let (Some(site), false) = (verb.context.origin(verb.call).0, fields.is_empty()) {
-        let message = format!(
-            "`conn_param` leaves `{}` uninitialised. The lab takes 0, and hardware whatever the memory holds. \
-             Clear the structure first",
-            fields.join("`, `")
-        );
-        verb.context.sink.event(Event::Warning { site, message, notes: Vec::new() });
+    if !fields.is_empty() {
+        let symptom = format!("`conn_param` leaves `{}` uninitialised", fields.join("`, `"));
+        let why = Why::new("hardware takes whatever the memory holds, and the lab takes 0");
+        let finding = why.fix("clear the structure first").warning(verb.site(), symptom);
+        verb.context.point_out(|_| Some(finding));
     }
 }
 
@@ -300,6 +298,7 @@ pub(super) fn fail_qp(verb: &mut Verb, id: Handle) -> Result<(), Failure> {
 
 fn modify(verb: &mut Verb, qp: QpId, attr: &QpAttr, mask: QpMask) -> Result<(), Failure> {
     verb.adapter_mut().modify_qp(qp, attr, mask)?;
+    verb.remember(qp, |life, site| life.note_move(attr.qp_state, site));
     verb.publish(qp, ibv_qp::state, attr.qp_state as u32);
     Ok(())
 }

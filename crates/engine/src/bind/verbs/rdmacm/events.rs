@@ -1,6 +1,6 @@
 //! Taking and acknowledging events. The library finishes a connection while it takes the reply.
 
-use super::{Pointer, address, connect, ids};
+use super::{Owed, Pointer, address, connect, ids};
 use crate::bind::verbs::layout::{rdma_cm_event, rdma_cm_id, rdma_conn_param};
 use crate::bind::verbs::record::Image;
 use crate::bind::verbs::strings::CM_EVENTS;
@@ -34,8 +34,14 @@ fn take(verb: &mut Verb, descriptor: u32) -> Result<(CmEvent, u64), Failure> {
     let address = structure(verb, &event)?;
     let (debtor, origin) = (event.debtor(), verb.context.origin(verb.call));
     verb.context.handles_mut().insert(address, Pointer::CmEvent(debtor));
-    verb.learn(debtor, |known| (known.unacknowledged, known.taken_at) = (known.unacknowledged + 1, origin));
-    let name = CM_EVENTS[event.kind as usize];
+    verb.learn(debtor, |known| known.unacknowledged += 1);
+    let (name, is_the_librarys) = (CM_EVENTS[event.kind as usize], verb.known(debtor).is_synchronous);
+    verb.context
+        .handles_mut()
+        .rdma_cm
+        .owed
+        .0
+        .insert(address, Owed { debtor, name, site: origin.0, is_the_librarys });
     verb.did(name.trim_start_matches("RDMA_CM_EVENT_"), || format!("takes `{name}` for {}", event.id));
     Ok((event, address))
 }
@@ -126,6 +132,7 @@ fn release(verb: &mut Verb, address: u64) -> Result<Handle, Failure> {
     })?;
     verb.learn(debtor, |known| known.unacknowledged = known.unacknowledged.saturating_sub(1));
     verb.context.handles_mut().remove(address);
+    verb.context.handles_mut().rdma_cm.owed.0.remove(&address);
     verb.call.free(address)?;
     Ok(debtor)
 }

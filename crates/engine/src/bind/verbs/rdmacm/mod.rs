@@ -14,7 +14,7 @@ use cvm::{Fault, FaultKind};
 use super::handles::Handle as Pointer;
 use super::layout::{Field, rdma_cm_id};
 use super::verb::{Failure, Verb};
-use crate::aside::Origin;
+use crate::aside::{Aside, Site};
 use crate::cm::{Handle, Identifier, Refused};
 use crate::errno::EBADF;
 use crate::verbs::QpId;
@@ -26,6 +26,23 @@ pub(crate) struct Library {
     /// Every id shares one context and one default PD, which last as long as the process.
     pub(super) context: u64,
     pub(super) pd: u64,
+    /// The events that have been taken and not acknowledged, by address.
+    owed: Aside<BTreeMap<u64, Owed>>,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Owed {
+    pub debtor: Handle,
+    pub name: &'static str,
+    pub site: Option<Site>,
+    /// A synchronous id took it, and acknowledges it by itself.
+    pub is_the_librarys: bool,
+}
+
+impl Library {
+    pub fn owed(&self) -> impl Iterator<Item = &Owed> {
+        self.owed.0.values()
+    }
 }
 
 /// The library's half of an id.
@@ -36,9 +53,8 @@ pub(crate) struct Known {
     is_synchronous: bool,
     /// Its QP could not be made ready. The events that follow are not passed on.
     has_failed: bool,
-    /// Events that have been taken and not acknowledged, and the call that took the latest.
+    /// Events that have been taken and not acknowledged.
     pub unacknowledged: u32,
-    pub taken_at: Origin,
 }
 
 impl From<Refused> for Failure {
