@@ -18,6 +18,11 @@ pub(crate) fn plural(count: u64, noun: &str) -> String {
     format!("{} {noun}{}", grouped(count), if count == 1 { "" } else { "s" })
 }
 
+/// "once", "3 times".
+pub(crate) fn times(count: u64) -> String {
+    if count == 1 { "once".into() } else { plural(count, "time") }
+}
+
 /// 1_280_000 nanoseconds as "1.28 ms".
 pub(crate) fn duration(nanoseconds: u64) -> String {
     let units = [(1_000_000_000, "s"), (1_000_000, "ms"), (1_000, "µs")];

@@ -10,6 +10,7 @@ use crate::cm::{
 };
 use crate::errno::ETIMEDOUT;
 use crate::event::Event;
+use crate::fabric::Moment;
 use crate::transport::Incoming;
 use crate::verbs::Adapter;
 
@@ -119,7 +120,7 @@ impl Context<'_> {
 
     /// Destroys an id, and tells its peers.
     pub(super) fn destroy_identifier(&mut self, handle: Handle, origin: Origin) {
-        self.fabric.end_listen(self.host, handle, origin.0);
+        self.fabric.end_listen(self.host, handle, Moment { site: origin.0, nanoseconds: self.clock });
         for connection in self.identifiers().destroy(handle) {
             let (connections, adapter) = self.cm();
             connections.destroy(adapter, connection, origin);

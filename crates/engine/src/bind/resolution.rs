@@ -46,7 +46,10 @@ impl Context<'_> {
             }
             ip => {
                 let hosts = self.fabric.hosts_text();
-                return Err((ENETUNREACH, format!("{ip} is on no network with an RDMA port; {hosts}")));
+                return Err((
+                    ENETUNREACH,
+                    format!("{ip} is on no network with an RDMA port, so use the address of one: {hosts}"),
+                ));
             }
         };
         (id.destination, id.origin) = (Some(to), origin);

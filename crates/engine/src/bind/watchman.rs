@@ -13,7 +13,7 @@ use crate::event::Event;
 use crate::explain::{self, Exchange, Finding, Why, request_name};
 use crate::verbs::{Adapter, Completion, CqId, MrId, Object, QpId, QpState, QpType, Sge, WcStatus};
 use crate::wire::{GRH_BYTES, rnr_nanoseconds};
-use crate::words::{duration, plural};
+use crate::words::{duration, plural, times};
 
 /// How many posted buffers, datagrams, vain polls and doubts are kept at a time.
 const MOST_LOANS: usize = 16;
@@ -212,7 +212,7 @@ impl Context<'_> {
             let late = fabric.clock() - starved.first.nanoseconds;
             let own = &context.adapter().qps.get(starved.receiver).ok()?;
             let pause = rnr_nanoseconds(own.attr.min_rnr_timer);
-            let (lateness, refusals) = (duration(late), plural(starved.refusals, "time"));
+            let (lateness, refusals) = (duration(late), times(starved.refusals));
             let why = |outcome: &str| {
                 Why::new(format!("a message from {} came {lateness} before it, {outcome}", exchange.name(starved.sender)))
                     .at(starved.first.site, "the message was posted here")

@@ -39,7 +39,7 @@ impl Digest {
     /// Gives the explanation that `event` calls for, unless it has been given before.
     pub fn record(&mut self, step: usize, event: &Event) -> Option<&Explanation> {
         let finding = Finding::of(event)?;
-        let brief = finding.brief();
+        let brief = format!("{} {}", finding.brief(), finding.why.advice.as_deref().unwrap_or_default());
         let words = brief.split(' ').filter(|word| !word.bytes().any(|byte| byte.is_ascii_digit()));
         let (site, gist) = (finding.site, words.map(|word| word.trim_end_matches('s')).collect());
         if let Some(entry) = self.entries.iter_mut().find(|entry| entry.site == site && entry.gist == gist) {

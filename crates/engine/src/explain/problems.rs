@@ -152,15 +152,25 @@ impl<'a> Exchange<'a> {
 
     /// Tells each attempt, with runs of the same fate together. The advice is for the last.
     fn unanswered(&self, mut why: Why, attempts: &[Attempt]) -> Why {
-        let told: Vec<_> = attempts.iter().map(|attempt| (attempt, self.fate(attempt))).collect();
-        for run in told.chunk_by(|one, other| one.1 == other.1) {
+        let told: Vec<_> = attempts.iter().map(|attempt| (attempt, self.fate(&attempt.problem))).collect();
+        let runs: Vec<_> = told.chunk_by(|one, other| one.1 == other.1).collect();
+        if let (Some(cause), Some((_, fate))) = (&mut why.cause, told.last()) {
+            *cause += &format!(
+                ": {} was {fate}",
+                if runs.len() == 1 && told.len() > 1 { "each" } else { "the last" }
+            );
+        }
+        for run in &runs {
             let ((first, fate), (last, _)) = (&run[0], &run[run.len() - 1]);
             let (from, to) = (duration(first.nanoseconds), duration(last.nanoseconds));
-            why = why.note(match run.len() {
-                1 => format!("attempt {}, at {from}: {fate}", first.retry + 1),
-                _ => {
-                    format!("attempts {} to {}, from {from} to {to}: {fate}", first.retry + 1, last.retry + 1)
-                }
+            let when = match run.len() {
+                1 => format!("attempt {} came at {from}", first.retry + 1),
+                _ => format!("attempts {} to {} came from {from} to {to}", first.retry + 1, last.retry + 1),
+            };
+            why = why.note(if runs.len() == 1 {
+                format!("{when} of simulated time")
+            } else {
+                format!("{when}: {fate}")
             });
         }
         match attempts.last() {
@@ -171,13 +181,18 @@ impl<'a> Exchange<'a> {
         }
     }
 
-    fn fate(&self, attempt: &Attempt) -> String {
-        match (&*attempt.problem, self.receiver) {
+    fn fate(&self, problem: &Problem) -> String {
+        match (problem, self.receiver) {
+            (Problem::NoSuchQp(qp), Some((host, _))) => {
+                format!("dropped at {}, which has no {qp}", self.fabric.name(host))
+            }
             (problem, Some((host, _))) if problem.is_found_on_arrival() => {
-                format!("dropped by the adapter of {}, because {problem}", self.fabric.name(host))
+                format!("dropped at {}, because {problem}", self.fabric.name(host))
             }
             (Problem::Dropped, _) => "lost in the network".into(),
-            (problem @ Problem::AnswerLost(_), _) => format!("delivered, but {problem}"),
+            (Problem::AnswerLost(problem), Some((host, qp))) => {
+                format!("delivered, but its answer was {}", Exchange::of(self.fabric, host, qp).fate(problem))
+            }
             (problem, _) => format!("dropped in the network, because {problem}"),
         }
     }

@@ -1,7 +1,7 @@
 //! What goes wrong for work requests while the adapters move, and what goes right only by luck.
 
 use super::problems::Exchange;
-use super::{Finding, Why, request_name};
+use super::{Finding, Why, keys, request_name};
 use crate::fabric::{Fabric, Flight, Traffic};
 use crate::transport::{Activity, Problem};
 use crate::verbs::{Completion, MrId, QpId, WcOpcode, WcStatus};
@@ -57,9 +57,9 @@ fn failed(fabric: &Fabric, host: usize, completion: &Completion, happened: &[Tra
         _ => None,
     });
     let mut why = match arrival {
-        // The lkey that was refused is the receive's own.
-        Some(_) if completion.status == WcStatus::LocalProtection => {
-            Exchange::of(fabric, host, qp).diagnose(problem)
+        _ if completion.status == WcStatus::LocalProtection => {
+            let own = Exchange::of(fabric, host, qp);
+            keys::add_to(Why::new(problem), problem, &own, host)
         }
         Some(flight) => {
             let sender = fabric.adapter(flight.from).qps.get(flight.parcel.sender.0).ok();
@@ -74,10 +74,11 @@ fn failed(fabric: &Fabric, host: usize, completion: &Completion, happened: &[Tra
             Exchange { posted, length, ..exchange_of(fabric, flight) }.diagnose(problem)
         }
         None if completion.status == WcStatus::RemoteOperation => {
-            Why::new(format!("the peer's receive failed, because {problem}")).fix("mend the peer's receive")
-        }
-        None if completion.status == WcStatus::LocalProtection => {
-            Exchange { receiver: Some((host, qp)), ..Exchange::of(fabric, host, qp) }.diagnose(problem)
+            let why = Exchange::of(fabric, host, qp).diagnose(problem);
+            Why {
+                cause: why.cause.as_ref().map(|cause| format!("the receive that it came to failed: {cause}")),
+                ..why
+            }
         }
         None => {
             Exchange { length: Some(completion.length.0), ..Exchange::of(fabric, host, qp) }.diagnose(problem)

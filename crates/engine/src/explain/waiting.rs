@@ -6,7 +6,7 @@ use crate::aside::Site;
 use crate::fabric::Fabric;
 use crate::transport::{Problem, Stall};
 use crate::verbs::{Armed, CqId, QpId, WcStatus};
-use crate::words::{duration, listed, plural};
+use crate::words::{duration, listed, plural, times};
 
 /// The most completions that a cause names.
 const COMPLETIONS_NAMED: usize = 3;
@@ -32,7 +32,7 @@ pub(crate) fn stalled(fabric: &Fabric, host: usize, id: QpId) -> Option<Finding>
             let waited = duration(fabric.clock() - starved.first.nanoseconds);
             exchange
                 .rnr_settings(and(exchange.diagnose(loss), "`rnr_retry` = 7 retries for ever"))
-                .note(format!("it has been refused {} in {waited}", plural(starved.refusals, "time")))
+                .note(format!("it has been refused {} in {waited}", times(starved.refusals)))
         }
         _ => return None,
     };
@@ -51,6 +51,12 @@ pub(crate) fn unsignaled(fabric: &Fabric, host: usize, id: QpId, waiter: Option<
     ))
     .at(waiter, format!("the program waits for {} here", qp.init.send_cq))
     .fix("to wait for it, set `IBV_SEND_SIGNALED` in `send_flags`, or create the QP with `sq_sig_all` = 1");
+    let why = match fabric.adapter(host).may_receive_into(qp.init.send_cq) {
+        true => {
+            why.note("a receive is posted too; if the program waits for that, see why the peer sends nothing")
+        }
+        false => why,
+    };
     Some(why.failure(qp.requester.last_unreported.0?, "no completion comes for this request"))
 }
 

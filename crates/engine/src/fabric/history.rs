@@ -130,11 +130,11 @@ impl Fabric {
         Moment { site, nanoseconds: self.clock }
     }
 
-    pub(crate) fn end_listen(&mut self, host: usize, id: Handle, site: Option<Site>) {
+    pub(crate) fn end_listen(&mut self, host: usize, id: Handle, moment: Moment) {
         if let Some(index) =
             self.history.listens.iter().position(|listen| (listen.host, listen.id) == (host, id))
         {
-            self.history_mut().listens[index].ended = Some(self.moment(site));
+            self.history_mut().listens[index].ended = Some(moment);
         }
     }
 

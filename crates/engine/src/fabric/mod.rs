@@ -53,7 +53,7 @@ pub use topology::{LinkId, NodeId, Topology};
 
 pub use crate::transport::{Dma, Role};
 
-pub(crate) use history::{Downfall, Life, Listen};
+pub(crate) use history::{Downfall, Life, Listen, Moment};
 
 use crate::subnet::Partitions;
 use crate::transport::{Activity, Parcel, Problem};

@@ -228,8 +228,12 @@ impl fmt::Display for Refusal {
             }
             Refusal::LockedMemory { length, pages, pinned, limit } => {
                 let [pages, pinned] = [pages, pinned].map(|pages| grouped(pages.saturating_mul(PAGE_SIZE)));
-                write!(f, "the {} asked for pin {pages} in whole pages, ", plural(*length, "byte"))?;
-                write!(f, "{pinned} are pinned already, and the locked-memory limit is {}", grouped(*limit))
+                write!(
+                    f,
+                    "the locked-memory limit is {}, and {pinned} are pinned already; ",
+                    plural(*limit, "byte")
+                )?;
+                write!(f, "this call asks for {}, which in whole pages is {pages}", grouped(*length))
             }
             Refusal::NoTransition { from, to } if from == to => {
                 write!(

@@ -72,7 +72,7 @@ fn warn_of_oversleeping(verb: &mut Verb, cq: CqId) {
     verb.context.point_out(|context| {
         let left = Some(context.adapter().cq(cq).ok()?.older_than_arming.0 as u64).filter(|left| *left > 0)?;
         let why = Why::new(format!(
-            "{cq} held {} from before it was armed, which raise no event. Without a later one, this would wait for ever",
+            "{cq} held {} from before it was armed, and only a later completion raised the event. Without that, this would wait for ever",
             plural(left, "completion")
         ));
         let why = why.at(context.fabric.history().life(context.host, cq)?.armed, format!("{cq} was armed here"));

@@ -101,7 +101,7 @@ fn with_bad_wr(verb: &Verb, failure: Failure, address: u64, index: u32) -> Resul
     let note = match index {
         0 => format!("`*bad_wr` points to the first request ({request}), so nothing was posted"),
         _ => format!(
-            "`*bad_wr` points to request {} of the list ({request}); the {index} before it were posted",
+            "`*bad_wr` points to request {} of the list ({request}); all before it are posted",
             index + 1
         ),
     };

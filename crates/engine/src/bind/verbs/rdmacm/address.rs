@@ -7,7 +7,7 @@ use crate::bind::verbs::layout::{__rdma_id, ibv_sa_path_rec, rdma_cm_id};
 use crate::bind::verbs::record::Image;
 use crate::bind::verbs::verb::{Answer, Failure, Verb};
 use crate::cm::{Handle, Path, Phase};
-use crate::fabric::{Fabric, Listen};
+use crate::fabric::{Fabric, Listen, Moment};
 use crate::verbs::Port;
 
 fn bind_to(verb: &mut Verb, id: Handle, address: SocketAddr) -> Result<(), Failure> {
@@ -30,7 +30,7 @@ pub fn listen(verb: &mut Verb) -> Answer {
     let origin = verb.context.origin(verb.call);
     let address = verb.context.identifiers().listen(id, backlog, own)?;
     verb.change(id, |id| id.origin = origin);
-    let (host, began) = (verb.context.host, verb.context.fabric.moment(origin.0));
+    let (host, began) = (verb.context.host, Moment { site: origin.0, nanoseconds: verb.context.clock });
     verb.context.fabric.history_mut().note_listen(Listen { host, id, address, began, ended: None });
     publish(verb, id)?;
     verb.did("listen", || format!("has {id} listen on {address}"));
