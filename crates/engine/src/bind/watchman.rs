@@ -120,7 +120,7 @@ impl Loan {
                 "this reuse of a buffer passes by luck",
                 format!(
                     "{request} owns these bytes until its completion is polled. The adapter happened to have read \
-                     them, and may be later, as `--timing hostile` shows"
+                     them, and may be later: `--timing hostile` can show that, and `rdmalab hunt` looks for it"
                 ),
             ),
         };
@@ -224,7 +224,7 @@ impl Context<'_> {
                 None => why("and its sender has given up").failure(site?, "this receive is too late"),
                 Some(sender) if sender.attr.rnr_retry < 7 => exchange
                     .rnr_settings(why(&format!("and was refused {refusals}")))
-                    .note("a little later the sender would have got IBV_WC_RNR_RETRY_EXC_ERR (13), as `--timing hostile` shows")
+                    .note("a little later the sender would have got IBV_WC_RNR_RETRY_EXC_ERR (13): `--timing hostile` can show that, and `rdmalab hunt` looks for it")
                     .warning(site?, "this receive is in time only by luck"),
                 Some(_) if late.max(pause) < NOTABLE_STALL_NANOSECONDS => return None,
                 Some(_) => exchange

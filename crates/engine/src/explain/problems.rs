@@ -84,7 +84,7 @@ impl<'a> Exchange<'a> {
             (_, Some((host, _))) if problem.is_found_on_arrival() && self.fabric.topology().hosts() > 1 => {
                 format!("at {}, {problem}", self.fabric.name(host))
             }
-            _ => problem.to_string(),
+            _ => format!("{problem:#}"),
         }
     }
 
@@ -121,7 +121,7 @@ impl<'a> Exchange<'a> {
             Problem::NoReceive(_) => why.fix("post the receive before the peer can send: before connecting, or before telling it to go on"),
             Problem::NeverReady { last, .. } => {
                 let why = match last {
-                    Some(last) => Why { cause: Some(format!("{}; {problem}", self.located(last))), ..why },
+                    Some(last) => Why { cause: Some(format!("{}; {problem:#}", self.located(last))), ..why },
                     None => why,
                 };
                 self.rnr_settings(why).fix("post the receive before the peer can send. `rnr_retry` = 7 (`rnr_retry_count` in the receiver's `rdma_conn_param`) makes the sender wait for it instead")

@@ -155,7 +155,7 @@ fn too_many_reads(fabric: &Fabric, flight: &Flight) -> Option<Finding> {
         exchange.name(exchange.receiver?)
     ));
     let why = exchange.read_depths(why).note(
-        "they pass if each is answered before the next arrives, and else fail with IBV_WC_REM_INV_REQ_ERR (9), as `--timing hostile` shows",
+        "they pass if each is answered before the next arrives, and else fail with IBV_WC_REM_INV_REQ_ERR (9): `--timing hostile` can show that, and `rdmalab hunt` looks for it",
     );
     Some(why.warning(flight.parcel.tag.0.origin.0?, "this request can pass only by luck"))
 }

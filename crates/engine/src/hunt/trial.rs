@@ -69,6 +69,9 @@ impl Trial {
         let mut gist = Gist::default();
         while *budget > 0 {
             let Some(action) = self.world.suggested().filter(|_| self.work < most_work) else {
+                if self.world.violation().is_some() {
+                    self.world.last_words().iter().for_each(|event| self.note(event));
+                }
                 return Some(match (self.world.violation(), self.world.exit_status()) {
                     (Some(violation), _) => Outcome::Stopped(violation.clone()),
                     (None, status) => status.map_or(Outcome::CutShort, |_| Outcome::Finished),

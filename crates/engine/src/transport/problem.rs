@@ -120,6 +120,7 @@ impl Problem {
     }
 }
 
+/// The alternate form leaves out what became of the last attempt.
 impl fmt::Display for Problem {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
@@ -202,17 +203,23 @@ impl fmt::Display for Problem {
                 region.address
             ),
             Problem::AnswerLost(why) => write!(f, "its answer was lost, because {why}"),
-            Problem::Unanswered { retry_cnt, .. } => {
-                write!(f, "no acknowledgement came in {} (`retry_cnt` = {retry_cnt})", attempts(*retry_cnt))
+            Problem::Unanswered { retry_cnt, attempts: made } => {
+                write!(f, "no acknowledgement came in {} (`retry_cnt` = {retry_cnt})", attempts(*retry_cnt))?;
+                let last = made.last().filter(|_| !f.alternate());
+                last.iter().try_for_each(|last| write!(f, "; the last failed because {}", last.problem))
             }
-            Problem::NeverReady { rnr_retry: 0, .. } => write!(f, "the sender gave up at once"),
-            Problem::NeverReady { rnr_retry, nanoseconds, .. } => {
-                write!(
-                    f,
-                    "the sender gave up after {}, {} apart",
-                    attempts(*rnr_retry),
-                    duration(*nanoseconds)
-                )
+            Problem::NeverReady { rnr_retry, nanoseconds, last } => {
+                let last = last.as_ref().filter(|_| !f.alternate());
+                last.iter().try_for_each(|why| write!(f, "{why}; "))?;
+                match rnr_retry {
+                    0 => write!(f, "the sender gave up at once"),
+                    _ => write!(
+                        f,
+                        "the sender gave up after {}, {} apart",
+                        attempts(*rnr_retry),
+                        duration(*nanoseconds)
+                    ),
+                }
             }
         }
     }
