@@ -1,5 +1,6 @@
 //! The command line's contract, through the built binary.
 
+mod explanations;
 mod fabric;
 mod hosts;
 mod hunting;

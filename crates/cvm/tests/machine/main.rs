@@ -9,3 +9,4 @@ mod splitting;
 mod stepping;
 #[path = "../support/mod.rs"]
 mod support;
+mod watches;

@@ -11,6 +11,7 @@ use super::Context;
 use crate::aside::Site;
 use crate::event::Event;
 use crate::explain::{self, Exchange, Finding, Why, request_name};
+use crate::fabric::Downfall;
 use crate::verbs::{Adapter, Completion, CqId, MrId, Object, QpId, QpState, QpType, Sge, WcStatus};
 use crate::wire::{GRH_BYTES, rnr_nanoseconds};
 use crate::words::{duration, plural, times};
@@ -20,6 +21,8 @@ const MOST_LOANS: usize = 16;
 const MOST_DATAGRAMS: usize = 4;
 const MOST_POLLS: usize = 16;
 const MOST_DOUBTS: usize = 3;
+/// The bytes of a GRH before its addresses.
+const GRH_PREAMBLE_BYTES: u64 = 8;
 /// With `rnr_retry` = 7 a late receive is no mistake, until it costs this long.
 const NOTABLE_STALL_NANOSECONDS: u64 = 10_000_000;
 
@@ -38,7 +41,7 @@ struct Loan {
 /// A datagram whose completion has been polled.
 #[derive(Clone)]
 struct Datagram {
-    /// Those on the GRH's area and on the payload.
+    /// Those on the bytes that are read by mistake, and on the rest.
     watches: [WatchId; 2],
     payload: Range<u64>,
     has_grh: bool,
@@ -77,7 +80,7 @@ impl Watchman {
         !self.loans.is_empty()
     }
 
-    fn doubt(&mut self, finding: Finding) {
+    pub fn doubt(&mut self, finding: Finding) {
         if self.doubts.len() < MOST_DOUBTS && self.doubts.iter().all(|known| known.site != finding.site) {
             self.doubts.push(finding.into());
         }
@@ -218,10 +221,13 @@ impl Context<'_> {
                     .at(starved.first.site, "the message was posted here")
                     .fix("post receives before the peer can send: before connecting, or before telling it to go on")
             };
-            let sender = fabric.adapter(host).qps.get(id).ok().filter(|qp| qp.state() != QpState::Err);
+            let sender = fabric.adapter(host).qps.get(id).ok().filter(|qp| qp.waits_for_a_receive());
+            let downfall = fabric.history().life(host, id).and_then(|life| life.downfall.as_ref());
+            let has_given_up = matches!(downfall, Some(Downfall::Failed(first)) if first.status == WcStatus::RnrRetryExceeded);
             Some(match sender {
                 _ if own.init.qp_type != QpType::Rc => why("and was dropped").failure(site?, "this receive is too late"),
-                None => why("and its sender has given up").failure(site?, "this receive is too late"),
+                None if has_given_up => why("and its sender has given up").failure(site?, "this receive is too late"),
+                None => return None,
                 Some(sender) if sender.attr.rnr_retry < 7 => exchange
                     .rnr_settings(why(&format!("and was refused {refusals}")))
                     .note("a little later the sender would have got IBV_WC_RNR_RETRY_EXC_ERR (13): `--timing hostile` can show that, and `rdmalab hunt` looks for it")
@@ -252,8 +258,10 @@ impl Context<'_> {
             (WcStatus::Success, Some(source)) if completion.byte_len as usize > GRH_BYTES => {
                 let Some(start) = completion.buffer.0 else { return };
                 let payload = start + GRH_BYTES as u64..start + u64::from(completion.byte_len);
+                // Whoever reads the addresses in a real GRH knows what it is.
+                let known = if source.has_grh { start + GRH_PREAMBLE_BYTES } else { payload.start };
                 let watches =
-                    [start..payload.start, payload.clone()].map(|bytes| memory.watch(bytes, Touch::Read));
+                    [start..known, known..payload.end].map(|bytes| memory.watch(bytes, Touch::Read));
                 let datagrams = &mut self.watchman().datagrams;
                 let (has_grh, posted) = (source.has_grh, completion.origin.0);
                 datagrams.push_back(Datagram { watches, payload, has_grh, posted, area_read_at: None });

@@ -112,6 +112,9 @@ fn out_of_bounds(why: Why, region: Region, address: u64, length: u32) -> Why {
     } else if is_narrow && holds(region, low_half(address)) {
         why.note("the address is the low 32 bits of one that is inside")
             .fix("keep the address in a `uint64_t` all the way: `int` and `htonl` cut it short")
+    } else if address < region.address && region.address - address <= length.into() {
+        why.note(format!("it starts {} before the region", plural(region.address - address, "byte")))
+            .fix("keep the request within the region, or register more")
     } else {
         why.fix("use an address in that region, or the key of the region that holds this one")
     }

@@ -19,7 +19,7 @@ pub use explanation::{Explanation, Note, Place};
 pub(crate) use connection::{compare_text, overlap_clause, port_text};
 pub(crate) use digest::Digest;
 pub(crate) use finding::{Finding, Why};
-pub(crate) use ports::{inactive_port, pkey_table};
+pub(crate) use ports::{gid_table, inactive_port, pkey_table};
 pub(crate) use problems::{Exchange, downfall_note};
 pub(crate) use refusals::refusal;
 pub(crate) use requests::findings;

@@ -8,7 +8,7 @@ use crate::words::listed;
 /// The most P_Keys that are spelt out.
 const PKEYS_NAMED: usize = 8;
 
-pub(super) fn gid_table(port: &Port) -> String {
+pub(crate) fn gid_table(port: &Port) -> String {
     let entries = port.gids.iter().enumerate().map(|(index, entry)| format!("[{index}] {entry}"));
     format!("the GID table holds {}", listed(entries, "and"))
 }

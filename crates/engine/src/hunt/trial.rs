@@ -70,7 +70,10 @@ impl Trial {
         while *budget > 0 {
             let Some(action) = self.world.suggested().filter(|_| self.work < most_work) else {
                 if self.world.violation().is_some() {
-                    self.world.last_words().iter().for_each(|event| self.note(event));
+                    let causes = self.world.last_words();
+                    self.troubles.extend(
+                        causes.iter().filter_map(Finding::of).map(|found| (found.site, found.brief())),
+                    );
                 }
                 return Some(match (self.world.violation(), self.world.exit_status()) {
                     (Some(violation), _) => Outcome::Stopped(violation.clone()),

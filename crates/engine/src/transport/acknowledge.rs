@@ -30,6 +30,12 @@ impl Adapter {
 }
 
 impl Qp {
+    /// Whether its oldest request was last refused for want of a receive.
+    pub(crate) fn waits_for_a_receive(&self) -> bool {
+        let last = self.requester.attempts.0.last().filter(|_| !self.requester.queue.is_empty());
+        last.is_some_and(|attempt| matches!(*attempt.problem, Problem::NoReceive(_)))
+    }
+
     /// Whether it is waiting out an RNR NAK, and would never give up.
     pub(crate) fn retries_for_ever(&self) -> bool {
         self.requester.stall == Some(Stall::Rnr) && self.attr.rnr_retry == RNR_FOR_EVER

@@ -7,12 +7,18 @@ use super::{DeviceKind, Ending, LinkLayer, conversation, run_on, staged, stepped
 
 /// A correct program prints this, and the lab has nothing to remark.
 fn assert_prints(outside: &str, body: &str, expected: &str) {
+    assert_prints_and_warns(outside, body, expected, None);
+}
+
+fn assert_prints_and_warns(outside: &str, body: &str, expected: &str, warning: Option<&str>) {
     let source = conversation("RC", outside, body);
     let (ending, transcript) = run_on(DeviceKind::Mlx5, LinkLayer::InfiniBand, &source);
     let output = String::from_utf8_lossy(&transcript.stdout);
+    let remarks: Vec<_> =
+        transcript.remarks.iter().filter_map(|remark| remark.message.split(": ").next()).collect();
     assert_eq!(
-        (ending, &*output, transcript.remarks),
-        (Ending::Exited(0), expected, vec![]),
+        (ending, &*output, remarks),
+        (Ending::Exited(0), expected, Vec::from_iter(warning)),
         "{outside}\n{body}"
     );
     let session = stepped_on(LinkLayer::InfiniBand, &source);
@@ -25,12 +31,13 @@ fn assert_prints(outside: &str, body: &str, expected: &str) {
 
 #[test]
 fn a_buffer_that_is_reused_too_soon_is_sent_changed() {
-    for (before, between, expected) in [
-        ("", "", "new"),
-        ("wr.send_flags |= IBV_SEND_INLINE;", "", "old"),
-        ("", "while (!ibv_poll_cq(a.cq, 1, &wc)) {}", "old"),
-        ("", "usleep(10);", "old"),
-        ("", "getchar();", "old"),
+    let by_luck = Some("this reuse of a buffer passes by luck");
+    for (before, between, expected, warning) in [
+        ("", "", "new", Some("this changes a message that is still to be sent")),
+        ("wr.send_flags |= IBV_SEND_INLINE;", "", "old", None),
+        ("", "while (!ibv_poll_cq(a.cq, 1, &wc)) {}", "old", None),
+        ("", "usleep(10);", "old", by_luck),
+        ("", "getchar();", "old", by_luck),
     ] {
         let body = format!(
             r#"recv_at(&b, 2, 0, 32); strcpy(a.buf, "old"); {before}
@@ -38,7 +45,7 @@ fn a_buffer_that_is_reused_too_soon_is_sent_changed() {
             strcpy(a.buf, "new");
             wait_wc(b.cq, &wc, QUIET_MS); printf("%s", b.buf);"#
         );
-        assert_prints("", &body, expected);
+        assert_prints_and_warns("", &body, expected, warning);
     }
 }
 
@@ -148,13 +155,14 @@ fn a_hang_is_found_and_explained() {
         ),
     ] {
         let source = conversation("RC", second, &body);
-        let (ending, _) = run_on(DeviceKind::Mlx5, LinkLayer::Roce, &source);
-        let (Ending::Stopped(run), Status::Violated(stepped)) =
-            (ending, stepped_on(LinkLayer::Roce, &source).status())
-        else {
+        let (ending, transcript) = run_on(DeviceKind::Mlx5, LinkLayer::Roce, &source);
+        let session = stepped_on(LinkLayer::Roce, &source);
+        let (Ending::Stopped(run), Status::Violated(stepped)) = (ending, session.status()) else {
             panic!("{body}\ndoes not hang")
         };
-        for text in [run.to_string(), stepped.to_string()] {
+        for (violation, explanations) in [(run, transcript.explanations), (stepped, session.explanations())] {
+            let text: String =
+                explanations.iter().map(ToString::to_string).chain([violation.to_string()]).collect();
             assert!(
                 words.iter().all(|words| text.contains(words)) && !text.contains("has not ended"),
                 "{text}"

@@ -5,7 +5,7 @@ use super::record::Image;
 use super::verb::{Answer, Failure, Verb, only_zero};
 use crate::errno::{EINVAL, ENODATA, ENOENT};
 use crate::event::Event;
-use crate::explain::inactive_port;
+use crate::explain::{Why, gid_table, inactive_port};
 use crate::verbs::{ContextId, DeviceKind, Gid, GidEntry, GidType, LinkLayer, Port};
 
 const IBV_PORT_CM_SUP: u32 = 1 << 16;
@@ -90,8 +90,13 @@ pub(super) fn query_gid_entry(verb: &mut Verb) -> Answer {
     let (index, flags) = (verb.call.arg(2)? as u32, verb.call.arg(4)? as u32);
     let entry = port(verb)?.query_gid(index.into())?;
     only_zero("flags", flags)?;
-    let entry =
-        entry.ok_or_else(|| Failure::Errno(ENODATA, format!("slot {index} of the GID table is empty")))?;
+    // Programs walk the table until this happens, so it matters only if they then give up.
+    let Some(entry) = entry else {
+        let why = Why::new(format!("slot {index} of the GID table is empty")).note(gid_table(port(verb)?));
+        let finding = why.failure(verb.site(), "`ibv_query_gid_ex` fails with ENODATA");
+        verb.context.stack.watchman.0.doubt(finding);
+        return Err(Failure::Explained(ENODATA));
+    };
     verb.output(3, "entry", &gid_image(index, entry))?;
     verb.did("query GID", || format!("reads GID {index}, which is `{entry}`"));
     Ok(0)
