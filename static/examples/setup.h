@@ -4,28 +4,25 @@
 
 #include <arpa/inet.h>
 #include <infiniband/verbs.h>
+#include <netdb.h>
 #include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/socket.h>
 #include <unistd.h>
 
 #define BUFFER_SIZE 8192
 #define REMOTE_ACCESS (IBV_ACCESS_REMOTE_WRITE | \
 	IBV_ACCESS_REMOTE_READ | IBV_ACCESS_REMOTE_ATOMIC)
-
-/*
- * Real programs swap their addresses over a socket. The lab has no
- * sockets yet, so each side is told its peer's host number n, and
- * relies on how the lab numbers things: host n has LID n, or on RoCE
- * the address 192.0.2.n, and these two hold on every host.
- */
-#define FIRST_QP 0x48
-#define ROCE_V2_IPV4_GID 3
+#define INIT_MASK (IBV_QP_PKEY_INDEX | IBV_QP_PORT | IBV_QP_ACCESS_FLAGS)
+#define TCP_PORT "18515"
+#define ROCE_GID 3 /* RoCE v2 with IPv4, in the usual table */
 
 /* One end of a reliable connection. */
 struct end {
 	int is_client;
+	int socket;
 	char *buf;
 	struct ibv_mr *mr;
 	struct ibv_cq *cq;
@@ -47,32 +44,61 @@ static inline void check(int ok, const char *what)
 	}
 }
 
-static inline struct ibv_ah_attr path_to(struct ibv_context *ctx, int host)
+/* Connects to `server`, or without one waits for a client. */
+static inline int open_socket(const char *server)
 {
-	struct ibv_ah_attr path = { .port_num = 1 };
-	struct ibv_port_attr port;
+	struct addrinfo *at, hints = { .ai_family = AF_INET,
+		.ai_socktype = SOCK_STREAM, .ai_flags = AI_PASSIVE };
+	int on = 1, fd = socket(AF_INET, SOCK_STREAM, 0);
 
-	check(!ibv_query_port(ctx, 1, &port), "ibv_query_port");
-	if (port.link_layer == IBV_LINK_LAYER_ETHERNET) {
-		path.is_global = 1;
-		path.grh.sgid_index = ROCE_V2_IPV4_GID;
-		path.grh.hop_limit = 64;
-		path.grh.dgid = (union ibv_gid){
-			.raw = { [10] = 0xff, 0xff, 192, 0, 2, host } };
+	check(fd >= 0, "socket");
+	check(!getaddrinfo(server, TCP_PORT, &hints, &at), "getaddrinfo");
+	if (server) {
+		check(!connect(fd, at->ai_addr, at->ai_addrlen), "connect");
 	} else {
-		path.dlid = host;
+		int listener = fd;
+
+		setsockopt(listener, SOL_SOCKET, SO_REUSEADDR, &on, sizeof on);
+		check(!bind(listener, at->ai_addr, at->ai_addrlen), "bind");
+		check(!listen(listener, 1), "listen");
+		check((fd = accept(listener, NULL, NULL)) >= 0, "accept");
+		close(listener);
 	}
-	return path;
+	freeaddrinfo(at);
+	return fd;
 }
 
-/* Makes a registered buffer, a CQ and a QP, which is still in RESET. */
+/* Swaps addresses over TCP, since RDMA cannot be used without them. */
+static inline void find_peer(struct end *e)
+{
+	struct { union ibv_gid gid; uint32_t lid, qp; } own = { 0 }, peer;
+	struct ibv_ah_attr *path = &e->attr.ah_attr;
+	struct ibv_port_attr port;
+
+	check(!ibv_query_port(e->qp->context, 1, &port), "ibv_query_port");
+	path->is_global = port.link_layer == IBV_LINK_LAYER_ETHERNET;
+	path->grh.sgid_index = path->is_global ? ROCE_GID : 0;
+	check(!ibv_query_gid(e->qp->context, 1, path->grh.sgid_index,
+		&own.gid), "ibv_query_gid");
+	own.lid = htonl(port.lid);
+	own.qp = htonl(e->qp->qp_num);
+	check(write(e->socket, &own, sizeof own) == sizeof own, "write");
+	check(recv(e->socket, &peer, sizeof peer, MSG_WAITALL) == sizeof peer,
+		"recv");
+	path->port_num = 1;
+	path->dlid = ntohl(peer.lid);
+	path->grh.dgid = peer.gid;
+	path->grh.hop_limit = 64;
+	e->attr.dest_qp_num = ntohl(peer.qp);
+}
+
+/*
+ * Makes a registered buffer, a CQ and a QP, which is still in RESET.
+ * The client's one argument is the server's name.
+ */
 static inline void open_end(struct end *e, int argc, char **argv)
 {
-	if (argc != 3) {
-		fprintf(stderr, "arguments: server|client PEER_HOST_NUMBER\n");
-		exit(2);
-	}
-	e->is_client = !strcmp(argv[1], "client");
+	e->is_client = argc > 1;
 
 	struct ibv_device **devices = ibv_get_device_list(NULL);
 	check(devices && devices[0], "ibv_get_device_list");
@@ -101,14 +127,15 @@ static inline void open_end(struct end *e, int argc, char **argv)
 
 	e->attr = (struct ibv_qp_attr){
 		.port_num = 1, .qp_access_flags = REMOTE_ACCESS,
-		.ah_attr = path_to(ctx, atoi(argv[2])),
-		.dest_qp_num = FIRST_QP, .path_mtu = IBV_MTU_1024,
+		.path_mtu = IBV_MTU_1024,
 		.sq_psn = e->is_client ? 100 : 500,
 		.rq_psn = e->is_client ? 500 : 100,
 		.max_rd_atomic = 1, .max_dest_rd_atomic = 1,
 		.timeout = 14 /* 67 ms */, .retry_cnt = 7,
 		.min_rnr_timer = 14 /* 1.28 ms */, .rnr_retry = 6,
 	};
+	e->socket = open_socket(e->is_client ? argv[1] : NULL);
+	find_peer(e);
 }
 
 static inline void move_qp(struct end *e, enum ibv_qp_state to, int mask)
@@ -120,14 +147,20 @@ static inline void move_qp(struct end *e, enum ibv_qp_state to, int mask)
 
 static inline void connect_end(struct end *e)
 {
-	move_qp(e, IBV_QPS_INIT,
-		IBV_QP_PKEY_INDEX | IBV_QP_PORT | IBV_QP_ACCESS_FLAGS);
+	char ready = 0;
+
+	/* The client sends first, so it waits until the server is ready. */
+	if (e->is_client)
+		check(read(e->socket, &ready, 1) == 1, "read");
+	move_qp(e, IBV_QPS_INIT, INIT_MASK);
 	move_qp(e, IBV_QPS_RTR,
 		IBV_QP_AV | IBV_QP_PATH_MTU | IBV_QP_DEST_QPN | IBV_QP_RQ_PSN |
 		IBV_QP_MAX_DEST_RD_ATOMIC | IBV_QP_MIN_RNR_TIMER);
 	move_qp(e, IBV_QPS_RTS,
 		IBV_QP_SQ_PSN | IBV_QP_MAX_QP_RD_ATOMIC |
 		IBV_QP_TIMEOUT | IBV_QP_RETRY_CNT | IBV_QP_RNR_RETRY);
+	if (!e->is_client)
+		check(write(e->socket, &ready, 1) == 1, "write");
 }
 
 /* Some bytes of the buffer, as a work request names them. */
@@ -156,7 +189,7 @@ static inline struct ibv_wc wait_for_completion(struct end *e)
 
 /*
  * Each side SENDs the other its buffer's address and key, from the end
- * of that buffer. The client goes first, since it starts last.
+ * of that buffer. The client goes first.
  */
 static inline struct remote swap_keys(struct end *e)
 {

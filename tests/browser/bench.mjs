@@ -6,7 +6,7 @@ import { join } from "node:path";
 import { brotliCompressSync } from "node:zlib";
 import { dist, launch } from "./harness.mjs";
 import { acts, button, check, lessons, openLesson, position, versions } from "./lab.mjs";
-import { openSandbox, openTab, paste, press, reference } from "./sandbox.mjs";
+import { field, menu, openSandbox, openTab, paste, press, reference } from "./sandbox.mjs";
 
 const SAMPLES = 300;
 
@@ -99,7 +99,35 @@ async function measureSandbox() {
   const start = performance.now();
   await press(page, "Finish");
   console.log(`  Finish, remote_access.c: ${await position(page)} steps in ${(performance.now() - start).toFixed(0)} ms`);
+  await menu(page, "Program").selectOption("Ping-pong over TCP and verbs");
+  for (const rounds of [1_000, 1_000_000]) {
+    await field(page, "Arguments of server").fill(`-n ${rounds}`);
+    await field(page, "Arguments of client").fill(`-n ${rounds} server`);
+    await press(page, "Reset");
+    const { total, slowest } = await button(page, "Run").evaluate(timeRun);
+    const memory = await page.evaluate(wasmMegabytes);
+    console.log(`  ping-pong, ${rounds} rounds: ${total} ms, slowest frame ${slowest} ms, ${memory} MB of wasm memory`);
+  }
   await page.context().close();
+}
+
+/** Runs in the page. */
+async function timeRun(control) {
+  const start = performance.now();
+  let [last, slowest] = [start, 0];
+  control.click();
+  do {
+    await new Promise(requestAnimationFrame);
+    slowest = Math.max(slowest, performance.now() - last);
+    last = performance.now();
+  } while (document.querySelector('.narration[aria-busy="true"]'));
+  return { total: Math.round(last - start), slowest: Math.round(slowest) };
+}
+
+/** Runs in the page. The bundle has started, so starting it again only returns its exports. */
+async function wasmMegabytes() {
+  const { memory } = await window.wasmBindings.default();
+  return Math.round(memory.buffer.byteLength / 1e6);
 }
 
 const site = await launch();

@@ -5,7 +5,7 @@ import { browserTests, button, editor, narration, position, shows } from "./lab.
 import { assertAccessible, assertFits } from "./looks.mjs";
 import * as sandbox from "./sandbox.mjs";
 
-const { finish, group, menu, openSandbox, openTab, packet, paste, press, reference, stepByPacket } = sandbox;
+const { configure, finish, group, menu, openSandbox, openTab, packet, paste, press, reference, stepByPacket } = sandbox;
 const test = browserTests();
 const PICTURES = ["Fabric", "Packets", "Memory", "QP states"];
 const queue = (page, host, name) => group(group(page, `Queues of ${host}`), name);
@@ -155,7 +155,7 @@ test("on one host a packet goes to the switch and comes back", async (page) => {
 
 test("pointing at a field, or focusing it, marks its bytes", async (page) => {
   await openSandbox(page);
-  await menu(page, "Link layer").selectOption("RoCE");
+  await configure(page, { "Link layer": "RoCE" });
   await stepByPacket(page, 1);
   await press(page, "Inspect");
   const marked = () => group(page, "Inspector").locator("mark").allTextContents();
@@ -218,7 +218,7 @@ test("among many QPs, the two in use come first and the ladder keeps two rails",
 async function tour(page, inspect) {
   await openSandbox(page, "Lose a packet");
   await inspect();
-  await menu(page, "Link layer").selectOption("RoCE");
+  await configure(page, { "Link layer": "RoCE" });
   await stepByPacket(page, 4);
   await packet(page, "PSN 101").click();
   await press(page, "Drop");
@@ -259,11 +259,11 @@ test(
 );
 
 test(
-  "every example plays to its end on a phone, in every picture",
+  "every example for the pictures plays to its end on a phone, in every picture",
   async (page) => {
     await openSandbox(page);
     await menu(page, "Step by").selectOption("Packet");
-    for (const [index, { title }] of sandbox.examples.entries()) {
+    for (const [index, { title }] of sandbox.examples.filter((example) => example.opens_fabric).entries()) {
       await menu(page, "Program").selectOption(title);
       for (let step = index; await button(page, "Step").isEnabled(); step++) {
         await openTab(page, PICTURES[step % PICTURES.length]);

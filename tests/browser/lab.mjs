@@ -26,7 +26,7 @@ export function browserTests() {
 }
 
 export const button = (page, name) => page.getByRole("button", { name, exact: true });
-export const editor = (page) => page.locator("textarea:not([readonly])");
+export const editor = (page) => page.locator(".editor textarea:not([readonly])").filter({ visible: true });
 export const narration = (page) => page.getByRole("status", { name: "Narration" });
 export const verdict = (page) => page.getByRole("status", { name: "Verdict" });
 export const versions = (page) => page.getByRole("combobox", { name: "Version" });

@@ -3,13 +3,15 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { dist } from "./harness.mjs";
-import { button, type } from "./lab.mjs";
+import { button, narration, type } from "./lab.mjs";
 
 export const { examples } = JSON.parse(readFileSync(join(dist, "examples/index.json"), "utf8"));
 
+export const field = (within, name) => within.getByRole("textbox", { name, exact: true });
 export const menu = (page, name) => page.getByRole("combobox", { name });
 export const group = (within, name) => within.getByRole("group", { name, exact: true });
-export const openTab = (page, name) => page.getByRole("tab", { name }).click();
+export const openTab = (page, name) => page.getByRole("tab", { name, exact: true }).click();
+export const screen = (page, host) => group(page, `Output of ${host}`);
 export const packet = (page, name) => group(page, "Network").getByRole("button", { name });
 export const rested = (page) => page.locator('.narration[aria-busy="false"]').waitFor();
 
@@ -22,6 +24,7 @@ export async function openSandbox(page, program) {
 export async function paste(page, source) {
   await openSandbox(page, "Your own program");
   await type(page, source);
+  await openTab(page, "Fabric");
 }
 
 export async function press(page, name, times = 1) {
@@ -36,11 +39,24 @@ export async function stepByPacket(page, times) {
   await press(page, "Step", times);
 }
 
-/** Runs to the end, and returns all that was printed. */
+/** Sets menus, texts and ticks under Settings by their labels, and goes back to the tab that was open. */
+export async function configure(page, settings) {
+  const open = await page.getByRole("tablist", { name: "Views" }).getByRole("tab", { selected: true }).textContent();
+  await openTab(page, "Settings");
+  for (const [name, value] of Object.entries(settings)) {
+    if (typeof value === "boolean") await page.getByRole("checkbox", { name }).setChecked(value);
+    else if (await field(page, name).count()) await field(page, name).fill(value);
+    else await page.getByRole("combobox", { name, exact: true }).selectOption(value);
+  }
+  await openTab(page, open);
+  await narration(page).filter({ hasNotText: "Editing…" }).waitFor();
+}
+
+/** Runs to the end, and returns what was printed, host by host. */
 export async function finish(page) {
   await press(page, "Finish");
-  await openTab(page, "Output");
-  return page.getByRole("tabpanel", { name: "Output" }).textContent();
+  await openTab(page, "Hosts");
+  return (await page.locator(".screen").allTextContents()).join("");
 }
 
 /** A program of the engine's tests as one file, and what it printed on Linux. */

@@ -7,12 +7,11 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { dist } from "./harness.mjs";
 import { browserTests, button, editor, narration, position, replace, run, shows, slider, type } from "./lab.mjs";
-import { finish, menu, openSandbox, openTab, paste, press, reference, rested } from "./sandbox.mjs";
+import { configure, field, finish, menu, openSandbox, openTab, paste, press, reference, screen } from "./sandbox.mjs";
 
 const test = browserTests();
 const key = "rdma-lab/sandbox";
 const stored = (page) => page.evaluate((key) => localStorage.getItem(key), key);
-const field = (page, name) => page.getByRole("textbox", { name, exact: true });
 
 test("the home page and the masthead lead to it, and Run plays the first example", async (page) => {
   await page.goto("./");
@@ -30,22 +29,22 @@ for (const [name, link] of [["first_program", "InfiniBand"], ["remote_access", "
   test(`${name}.c, pasted, prints what it does on Linux over ${link}`, async (page) => {
     const { source, output } = reference(name);
     await paste(page, source);
-    await menu(page, "Link layer").selectOption(link);
+    await configure(page, { "Link layer": link });
     assert.equal(await finish(page), output);
   });
 }
 
 test("each host gets the device and its own arguments", async (page) => {
   await openSandbox(page, "Your own program");
-  await menu(page, "Device").selectOption("mthca");
+  await configure(page, { Device: "mthca" });
   assert.equal(await finish(page), "found mthca0\n");
   await type(page, "#include <stdio.h>\nint main(int argc, char **argv) { puts(argv[argc - 1]); }");
-  await menu(page, "Hosts").selectOption("Two");
+  await press(page, "Add a host");
   await field(page, "Arguments of server").fill("-x 'a b");
   await shows(narration(page), "quote that is not closed");
   await field(page, "Arguments of server").fill("-x 'a b'");
   await field(page, "Arguments of client").pressSequentially("r f 1");
-  assert.equal(await finish(page), "server: a b\nclient: 1\n");
+  assert.equal(await finish(page), "a b\n1\n");
 });
 
 test("Step and Back go by line, by verb and by packet", async (page) => {
@@ -95,7 +94,7 @@ function packets(file) {
 for (const [link, option] of [["InfiniBand", "ib"], ["RoCE", "roce"]]) {
   test(`the capture on ${link} has the packets of rdmalab run --pcap`, async (page) => {
     await openSandbox(page, "WRITE and READ");
-    await menu(page, "Link layer").selectOption(link);
+    await configure(page, { "Link layer": link });
     await press(page, "Finish");
     const [download] = await Promise.all([page.waitForEvent("download"), button(page, "Download capture").click()]);
     assert.equal(download.suggestedFilename(), "sandbox.pcap");
@@ -103,7 +102,7 @@ for (const [link, option] of [["InfiniBand", "ib"], ["RoCE", "roce"]]) {
     const folder = mkdtempSync(join(tmpdir(), "rdma-lab-"));
     try {
       const file = join(folder, "cli.pcap");
-      const hosts = ["server=write-read.c -- server 2", "client=write-read.c -- client 1"];
+      const hosts = ["server=write-read.c", "client=write-read.c -- server"];
       const options = ["--link", option, "--pcap", file, ...hosts.flatMap((host) => ["--host", host])];
       execFileSync(process.env.RDMALAB, ["run", ...options], { cwd: join(dist, "examples") });
       const expected = packets(readFileSync(file));
@@ -119,16 +118,19 @@ test("drafts and settings survive a reload and the choice of another example", a
   await openSandbox(page);
   const draft = await replace(page, "Hello, RDMA", "Hello, again");
   await menu(page, "Program").selectOption("Atomics");
+  await openTab(page, "Hosts");
   await field(page, "Arguments of client").fill("client 9");
-  await menu(page, "Link layer").selectOption("RoCE");
+  await configure(page, { "Link layer": "RoCE" });
   await page.reload();
+  await openTab(page, "Hosts");
   assert.equal(await field(page, "Arguments of client").inputValue(), "client 9");
+  await button(page, "RoCE").click();
   assert.equal(await menu(page, "Link layer").inputValue(), "RoCE");
   await menu(page, "Program").selectOption("Send and receive (edited)");
   assert.equal(await editor(page).inputValue(), draft);
   assert.match(await finish(page), /Hello, again/);
   await press(page, "Revert");
-  await press(page, "Undo revert");
+  await press(page, "Bring it back");
   assert.equal(await editor(page).inputValue(), draft);
 });
 
@@ -187,34 +189,32 @@ test("a syntax error is pointed at, and mending it makes the program run", async
   await shows(narration(page), "exits with status 7");
 });
 
-test("an endless loop can be paused, stops at the limit, and can be rewound", async (page) => {
+test("an endless loop can be paused and rewound", async (page) => {
   await paste(page, "int n;\nint main(void)\n{\n\tfor (;;)\n\t\tn++;\n}\n");
-  // Both clicks come from the page, so that the run cannot be over in between.
-  await button(page, "Run").evaluate(async (control) => {
-    control.click();
-    for (let frame = 0; frame < 3; frame++) await new Promise(requestAnimationFrame);
-    control.click();
-  });
-  await rested(page);
-  const paused = await position(page);
-  assert.ok(paused > 0 && paused < 250_000);
-  await run(page);
-  await shows(narration(page), "at most 250,000 steps");
+  await button(page, "Run").click();
+  await shows(narration(page), "Running at full speed");
+  await page.waitForFunction(() => document.querySelector("input[type=range]").value > 300_000);
+  await press(page, "Pause");
   await slider(page).fill("2000");
   await shows(narration(page), "sets n to 1000");
 });
 
 test("a poll that can never succeed is called a hang", async (page) => {
   await openSandbox(page);
-  await menu(page, "Hosts").selectOption("One");
+  await replace(page, /check\(!ibv_post_send.*/, "");
   await press(page, "Finish");
   await shows(narration(page), "can never end");
 });
 
-test("endless output stops at its limit", async (page) => {
+test("of endless output the end is shown, and more can be downloaded", async (page) => {
   await paste(page, '#include <stdio.h>\nint main(void)\n{\n\tfor (;;)\n\t\tprintf("%2000d\\n", 1);\n}\n');
-  await press(page, "Finish");
-  await shows(narration(page), "MiB of output");
+  await openTab(page, "Hosts");
+  await button(page, "Run").click();
+  await page.waitForFunction(() => document.querySelector("input[type=range]").value > 10_000);
+  await press(page, "Pause");
+  assert.equal((await screen(page, "host").textContent()).length, 50_000);
+  const [download] = await Promise.all([page.waitForEvent("download"), button(page, "Download output").click()]);
+  assert.match(readFileSync(await download.path(), "utf8"), /output is left out here/);
 });
 
 test("markup in the output and in a message stays text", async (page) => {
@@ -223,9 +223,9 @@ test("markup in the output and in a message stays text", async (page) => {
   await replace(page, "Hello, RDMA", markup);
   await press(page, "Finish");
   await shows(page.getByRole("tabpanel", { name: "Fabric" }), markup);
-  for (const tab of ["Fabric", "Packets", "Memory", "Output"]) {
+  for (const tab of ["Fabric", "Packets", "Memory", "Hosts"]) {
     await openTab(page, tab);
     assert.equal(await page.locator(".workbench img").count(), 0);
   }
-  await shows(page.getByRole("tabpanel", { name: "Output" }), markup);
+  await shows(page.getByRole("tabpanel", { name: "Hosts" }), markup);
 });

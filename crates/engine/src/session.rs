@@ -157,6 +157,15 @@ impl Session {
         self.world().wants_input(host)
     }
 
+    pub fn host_count(&self) -> usize {
+        self.world().host_count()
+    }
+
+    /// The status of the host's process, once it has exited.
+    pub fn exit_status(&self, host: usize) -> Option<i32> {
+        (host < self.host_count()).then(|| self.world().status_of(host))?
+    }
+
     /// Whether the host waits for [`Session::start_host`].
     pub fn is_held(&self, host: usize) -> bool {
         self.world().is_held(host)

@@ -1,14 +1,17 @@
-//! Searches that are too long for one frame: Check, the range map and the matrix.
+//! Searches that are too long for one frame: Check, the range map, the matrix and the hunt.
 
 mod runner;
 
 use std::rc::Rc;
 
 use engine::{
-    Band, Check, Inputs, Lesson, Matrix, MatrixCell, Progress, RangeMap, Report, Setup, StartError, Texts,
+    Band, Check, Hunt, HuntReport, Inputs, Lesson, Matrix, MatrixCell, Progress, RangeMap, Report, Setup,
+    StartError, Texts,
 };
 use serde::{Deserialize, Serialize};
 
+use crate::model::sandbox::Settings;
+use crate::model::sandbox::project::Project;
 pub(crate) use runner::Job;
 
 /// Statements between looks at the clock: about a millisecond.
@@ -27,6 +30,7 @@ pub(crate) enum Update {
     Checked(Report),
     Mapped(Vec<Band>),
     Tabulated(Vec<MatrixCell>),
+    Hunted(HuntReport),
     Failed(String),
 }
 
@@ -34,6 +38,7 @@ pub(crate) enum Search {
     Check(Box<Check>),
     Map(Box<RangeMap>),
     Matrix(Box<Matrix>),
+    Hunt(Box<Hunt>),
     Refused(String),
 }
 
@@ -51,6 +56,13 @@ impl Search {
         search.unwrap_or_else(|error: StartError| Search::Refused(error.to_string()))
     }
 
+    pub fn for_bad_schedule(project: &Project, settings: &Settings) -> Search {
+        let hunt = project.stage(settings, false).and_then(|(files, options)| {
+            Hunt::new(&files, &options, settings.hunt_runs()).map_err(|error| error.to_string())
+        });
+        hunt.map(Box::new).map_or_else(Search::Refused, Search::Hunt)
+    }
+
     /// Works until there is a result or `should_pause` says so.
     pub fn advance(&mut self, should_pause: impl Fn() -> bool) -> Update {
         loop {
@@ -63,6 +75,9 @@ impl Search {
                 }
                 Search::Matrix(matrix) => {
                     matrix.run(SLICE).map_or_else(|| Update::Progress(matrix.progress()), Update::Tabulated)
+                }
+                Search::Hunt(hunt) => {
+                    hunt.run(SLICE).map_or_else(|| Update::Progress(hunt.progress()), Update::Hunted)
                 }
                 Search::Refused(reason) => Update::Failed(reason.clone()),
             };

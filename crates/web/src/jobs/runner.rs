@@ -7,12 +7,13 @@ use std::time::Duration;
 use engine::{Lesson, Texts};
 use gloo::events::{EventListener, EventListenerOptions};
 use js_sys::{Array, Date, Function};
+use serde::{Deserialize, Serialize};
 use wasm_bindgen::prelude::*;
 use web_sys::{MessageEvent, Url, Worker, WorkerOptions, WorkerType};
 use yew::Callback;
 use yew::platform::{spawn_local, time::sleep};
 
-use super::{Search, Task, Update};
+use super::{Project, Search, Settings, Task, Update};
 
 const PAGE_SLICE_MILLISECONDS: f64 = 8.0;
 const REPORT_MILLISECONDS: f64 = 80.0;
@@ -28,9 +29,27 @@ pub(crate) struct Job {
     _state: Rc<State>,
 }
 
+/// All that a worker needs to know.
+#[derive(Serialize, Deserialize)]
+enum Request {
+    Lesson(Texts, Task),
+    Hunt(Box<(Project, Settings)>),
+}
+
+impl Request {
+    fn search(&self) -> Search {
+        match self {
+            Request::Lesson(files, task) => match Lesson::load(files.clone()) {
+                Ok(lesson) => Search::new(&Rc::new(lesson), task),
+                Err(error) => Search::Refused(error.to_string()),
+            },
+            Request::Hunt(quarry) => Search::for_bad_schedule(&quarry.0, &quarry.1),
+        }
+    }
+}
+
 struct State {
-    lesson: Rc<Lesson>,
-    task: Task,
+    request: Request,
     on_update: Callback<Update>,
     worker: OnceCell<(Worker, [EventListener; 2])>,
     worker_started: Cell<bool>,
@@ -38,8 +57,16 @@ struct State {
 
 impl Job {
     pub fn start(lesson: Rc<Lesson>, task: Task, on_update: Callback<Update>) -> Job {
+        Job::of(Request::Lesson(lesson.files().clone(), task), on_update)
+    }
+
+    pub fn hunt(quarry: (Project, Settings), on_update: Callback<Update>) -> Job {
+        Job::of(Request::Hunt(Box::new(quarry)), on_update)
+    }
+
+    fn of(request: Request, on_update: Callback<Update>) -> Job {
         let state =
-            Rc::new(State { lesson, task, on_update, worker: OnceCell::new(), worker_started: false.into() });
+            Rc::new(State { request, on_update, worker: OnceCell::new(), worker_started: false.into() });
         if start_worker(&state).is_err() {
             spawn_local(run_on_page(Rc::downgrade(&state)));
         }
@@ -93,7 +120,7 @@ fn start_worker(state: &Rc<State>) -> Result<(), JsValue> {
         }
     });
 
-    let request = serde_json::to_string(&(state.lesson.files(), &state.task)).map_err(JsError::from)?;
+    let request = serde_json::to_string(&state.request).map_err(JsError::from)?;
     let (worker, _) = state.worker.get_or_init(|| (worker, [on_message, on_error]));
     worker.post_message(&Array::of3(&bundle.into(), &wasm_bindgen::module(), &request.into()))
 }
@@ -103,7 +130,7 @@ async fn run_on_page(state: Weak<State>) {
     loop {
         sleep(Duration::ZERO).await;
         let Some(state) = state.upgrade() else { return };
-        let search = search.get_or_insert_with(|| Search::new(&state.lesson, &state.task));
+        let search = search.get_or_insert_with(|| state.request.search());
         let update = advance_for(search, PAGE_SLICE_MILLISECONDS);
         let is_final = update.is_final();
         state.on_update.emit(update);
@@ -121,11 +148,7 @@ fn advance_for(search: &mut Search, milliseconds: f64) -> Update {
 /// The worker's entry point: does one task, and hands each update to `post` as JSON.
 #[wasm_bindgen]
 pub fn run_job(request: &str, post: &Function) -> Result<(), JsValue> {
-    let (files, task): (Texts, Task) = serde_json::from_str(request).map_err(JsError::from)?;
-    let mut search = match Lesson::load(files) {
-        Ok(lesson) => Search::new(&Rc::new(lesson), &task),
-        Err(error) => Search::Refused(error.to_string()),
-    };
+    let mut search = serde_json::from_str::<Request>(request).map_err(JsError::from)?.search();
     loop {
         let update = advance_for(&mut search, REPORT_MILLISECONDS);
         post.call1(&JsValue::NULL, &serde_json::to_string(&update).map_err(JsError::from)?.into())?;

@@ -67,7 +67,9 @@ impl ClusterScene {
             Panel::Fabric | Panel::States => scene.queues = cluster.queues(),
             Panel::Memory => (scene.regions, scene.unlisted_regions) = cluster.regions(),
             Panel::Packets => scene.ladder = Some(cluster.ladder(LADDER_RUNGS)),
-            Panel::Picture | Panel::Variables | Panel::Output => return scene,
+            Panel::Picture | Panel::Hosts | Panel::Variables | Panel::Output | Panel::Settings => {
+                return scene;
+            }
         }
         let network = cluster.network();
         let id = match selection {

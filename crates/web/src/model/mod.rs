@@ -19,14 +19,14 @@ use std::collections::{BTreeMap, BTreeSet};
 use cvm::Location;
 use engine::fabric::{Interference, PacketId};
 use engine::view::StepKind;
-use engine::{Session, StartError};
+use engine::{Pause, Session, StartError};
 
 use cluster::Selection;
 use commands::Command;
 use course::LessonAction;
 use drafts::VersionChange;
 use pace::Playing;
-use sandbox::Setting;
+use sandbox::SandboxAction;
 use scene::Scene;
 pub(crate) use subject::Subject;
 
@@ -55,19 +55,21 @@ pub(crate) enum Action {
     Notify(Option<String>),
     CloseHelp,
     Lesson(LessonAction),
-    Sandbox(Setting),
+    Sandbox(SandboxAction),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Panel {
     /// A lesson's own pictures.
     Picture,
+    Hosts,
     Fabric,
     Packets,
     Memory,
     States,
     Variables,
     Output,
+    Settings,
 }
 
 /// A line for the editor to bring into view. Each request has a new `serial`.
@@ -87,6 +89,8 @@ pub(crate) struct Bench<S: ?Sized = dyn Subject> {
     pub dirty: bool,
     pub scene: Scene,
     pub playing: Option<Playing>,
+    /// What stopped a run at full speed here.
+    pub pause: Option<Pause>,
     /// How far Step and Back go.
     pub stride: StepKind,
     pub file: String,
@@ -114,12 +118,13 @@ impl<S: Subject> Bench<S> {
             dirty: true,
             scene: Scene::default(),
             playing: None,
+            pause: None,
             stride: StepKind::Line,
             file: subject.editable().to_owned(),
             reveal: None,
             text_revision: 0,
             breakpoints: BTreeMap::new(),
-            panel: subject.panels()[0],
+            panel: subject.first_panel(),
             selection: None,
             notice: None,
             help_open: false,
@@ -147,12 +152,13 @@ impl<S: Subject + ?Sized> Bench<S> {
         match action {
             Action::Command(Command::Check) | Action::Lesson(_) | Action::Sandbox(_) => return Some(action),
             Action::Command(command) => self.command(command),
-            Action::Seek(position) => self.travel(&|session| session.seek(position)),
+            Action::Seek(position) => self.seek(position),
             Action::Tick(elapsed) => self.tick(elapsed),
             Action::StepBy(stride) => self.stride = stride,
             Action::Interfere(interference) => self.travel(&|session| _ = session.interfere(interference)),
             Action::Edit(text) => {
-                self.change_text(|subject| subject.edit(text));
+                let file = self.edited_file();
+                self.change_text(|subject| subject.edit(&file, text));
                 self.put_off_restart();
             }
             Action::Typing(typing) => self.typing = typing,
@@ -184,9 +190,14 @@ impl<S: Subject + ?Sized> Bench<S> {
         self.session.as_ref().filter(|_| self.failure.is_none() && !self.dirty)
     }
 
+    /// The open file, if it can be typed in.
+    fn edited_file(&self) -> String {
+        if self.subject.can_edit(&self.file) { &self.file } else { self.subject.editable() }.to_owned()
+    }
+
     /// The breakpoints stay with their lines.
     fn change_text(&mut self, change: impl FnOnce(&mut S)) {
-        let file = self.subject.editable().to_owned();
+        let file = self.edited_file();
         let old = self.subject.text(&file).to_owned();
         change(&mut self.subject);
         if let Some(lines) = self.breakpoints.get_mut(&file) {

@@ -9,9 +9,11 @@ const DOUBLING_MILLISECONDS: f64 = 170.0;
 
 /// [`Pace::Traffic`] rests on each packet and verb, and less each time. The rests add up to 14 s at most.
 const PACKET_REST: Rest = Rest { milliseconds: 560.0, decay: 0.95 };
-const VERB_REST: Rest = Rest { milliseconds: 80.0, decay: 0.97 };
+const VERB_REST: Rest = Rest { milliseconds: 50.0, decay: 0.97 };
 /// A shorter rest would still cost a whole frame.
 const SHORTEST_REST_MILLISECONDS: f64 = 12.0;
+/// Past this many steps a run is too long to watch, and [`Pace::Traffic`] gives way to full speed.
+const MOST_WATCHED_STEPS: u64 = 20_000;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Pace {
@@ -21,6 +23,8 @@ pub(crate) enum Pace {
     Full,
     /// At full speed, as far as the next step of this kind.
     Until(StepKind),
+    /// Replays towards a far position, and moves only once it is there.
+    Seek(usize),
 }
 
 struct Rest {
@@ -38,7 +42,7 @@ impl Rest {
 
 /// A run that is playing. Times are milliseconds since it began.
 pub(crate) struct Playing {
-    pace: Pace,
+    pub pace: Pace,
     steps: u64,
     rests_until: f64,
     packet_rest: Rest,
@@ -48,6 +52,15 @@ pub(crate) struct Playing {
 impl Playing {
     pub fn new(pace: Pace) -> Playing {
         Playing { pace, steps: 0, rests_until: 0.0, packet_rest: PACKET_REST, verb_rest: VERB_REST }
+    }
+
+    /// Words for a pace at which single steps cannot be followed.
+    pub fn hurry(&self) -> Option<&'static str> {
+        match self.pace {
+            Pace::Full => Some("Running at full speed…"),
+            Pace::Seek(_) => Some("Finding that place in the run…"),
+            _ => None,
+        }
     }
 
     pub fn is_due(&self, elapsed: f64) -> bool {
@@ -65,6 +78,10 @@ impl Playing {
             (Pace::Traffic, StepKind::Packet) => self.rests_until = elapsed + self.packet_rest.take(),
             (Pace::Traffic, StepKind::Verb) => self.rests_until = elapsed + self.verb_rest.take(),
             _ => {}
+        }
+        let has_rested = self.packet_rest.milliseconds < SHORTEST_REST_MILLISECONDS;
+        if self.pace == Pace::Traffic && (has_rested || self.steps >= MOST_WATCHED_STEPS) {
+            self.pace = Pace::Full;
         }
         self.pace != Pace::Until(kind)
     }

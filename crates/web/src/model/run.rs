@@ -1,8 +1,8 @@
 //! Starting the run and moving along it.
 
 use cvm::Location;
-use engine::Session;
 use engine::view::{Status, Step, StepKind};
+use engine::{Pause, Session};
 
 use super::cluster::{ClusterScene, Selection};
 use super::commands::Command;
@@ -38,6 +38,7 @@ impl<S: Subject + ?Sized> Bench<S> {
     pub fn can(&self, command: Command) -> bool {
         let runs = self.live().is_some();
         let is_possible = match command {
+            Command::Run if self.playing.is_some() => true,
             Command::Step | Command::Run | Command::Finish => self.dirty || self.is_running(),
             Command::Move(index) => runs && self.scene.actors.get(index).is_some_and(|actor| actor.can_move),
             Command::Back => runs && self.position() > 0,
@@ -69,8 +70,8 @@ impl<S: Subject + ?Sized> Bench<S> {
                 let actor = self.scene.actors[index].name.clone();
                 self.travel(&|session| _ = session.choose(&actor));
             }
-            Command::Run if self.playing.is_some() => (self.playing, self.scene_is_old) = (None, true),
-            Command::Run => self.play(self.subject.pace()),
+            Command::Run if self.playing.is_some() => self.travel(&|_| {}),
+            Command::Run => self.play(self.subject.pace(self.panel)),
             Command::Finish => self.play(Pace::Full),
             Command::Help => self.help_open = true,
             // Check is the lesson's. Only the editor knows the caret's line, so it sends `ToggleBreakpoint`.
@@ -99,10 +100,11 @@ impl<S: Subject + ?Sized> Bench<S> {
             }
         }
         if !self.subject.panels().contains(&self.panel) {
-            self.panel = self.subject.panels()[0];
+            self.panel = self.subject.first_panel();
         }
         self.dirty = false;
         self.playing = None;
+        self.pause = None;
         self.inspected = None;
         self.selection = None;
         self.notice = None;
@@ -119,12 +121,48 @@ impl<S: Subject + ?Sized> Bench<S> {
         }
     }
 
-    fn play(&mut self, pace: Pace) {
+    /// A far jump in a long run is spread over frames.
+    pub(super) fn seek(&mut self, position: usize) {
+        self.compile_if_dirty();
+        let (clock, deadline) = (self.clock, (self.clock)() + TICK_MILLISECONDS);
+        let is_near = |session: &mut Session| session.prepare_seek(position, &mut || clock() < deadline);
+        match self.session.as_mut().is_none_or(is_near) {
+            true => self.travel(&|session| session.seek(position)),
+            false => self.playing = Some(Playing::new(Pace::Seek(position))),
+        }
+    }
+
+    /// One frame's worth of a run at full speed.
+    fn hurry(&mut self) {
+        let (clock, deadline) = (self.clock, (self.clock)() + TICK_MILLISECONDS);
+        let mut stops = self.subject.stops();
+        stops.breakpoints = self.breakpoints.clone();
+        let Some(session) = &mut self.session else { return self.playing = None };
+        let pause = session.run(&stops, &mut || clock() < deadline);
+        if pause == Pause::Interrupted {
+            // The code stays put, since nobody could follow it.
+            return (self.scene_is_old, self.selection) = (true, None);
+        }
+        self.playing = None;
+        self.follow_mover();
+        if let Pause::Breakpoint(location) = &pause {
+            self.show(location.clone(), false);
+            self.inspected = self.live().and_then(Session::next_actor).map(|actor| (actor, 0));
+        }
+        self.pause = Some(pause);
+    }
+
+    pub(super) fn play(&mut self, pace: Pace) {
         self.playing = Some(Playing::new(pace));
         self.scene_is_old = true;
     }
 
     pub(super) fn tick(&mut self, elapsed: f64) {
+        match self.playing.as_ref().map(|playing| playing.pace) {
+            Some(Pace::Full) => return self.hurry(),
+            Some(Pace::Seek(position)) => return self.seek(position),
+            _ => {}
+        }
         let is_due = |bench: &Self| bench.playing.as_ref().is_some_and(|playing| playing.is_due(elapsed));
         if !is_due(self) {
             return;
@@ -133,7 +171,8 @@ impl<S: Subject + ?Sized> Bench<S> {
         for _ in 0..MAX_STEPS_PER_TICK {
             let kind = self.play_one_step();
             self.playing.take_if(|playing| !kind.is_some_and(|kind| playing.count(kind, elapsed)));
-            if !is_due(self) || (self.clock)() >= deadline {
+            let hurries = self.playing.as_ref().is_some_and(|playing| playing.pace == Pace::Full);
+            if hurries || !is_due(self) || (self.clock)() >= deadline {
                 break;
             }
         }
@@ -158,14 +197,14 @@ impl<S: Subject + ?Sized> Bench<S> {
 
     fn follow_mover(&mut self) {
         self.scene_is_old = true;
-        self.inspected = None;
+        (self.inspected, self.pause) = (None, None);
         let Some(session) = &self.session else { return };
         self.selection.take_if(|selection| !selection.outlasts_move(session.cluster()));
         if self.typing {
             return;
         }
         if session.position() == 0 {
-            self.file = self.subject.editable().to_owned();
+            self.file = self.edited_file();
             return;
         }
         let fault = match session.status() {
@@ -175,7 +214,7 @@ impl<S: Subject + ?Sized> Bench<S> {
         let tabs = self.subject.tabs();
         let mut places = fault.into_iter().chain(session.last_location());
         // A packet has no line, so show the last that ran, unless a selected packet's own is showing.
-        let mut behind = session.steps()[..session.position()].iter().rev().peekable();
+        let mut behind = session.steps()[..session.position() - session.first_step()].iter().rev().peekable();
         let is_packet = behind.peek().is_some_and(|step| step.kind == StepKind::Packet);
         let before_packet = || behind.take(LOOK_BACK).find_map(|step| step.location.clone());
         let before_packet = (is_packet && self.selection.is_none()).then(before_packet).flatten();
@@ -219,6 +258,8 @@ impl<S: Subject + ?Sized> Bench<S> {
             return;
         }
         self.scene = self.session.as_ref().map(Scene::of).unwrap_or_default();
+        let started = self.session.as_ref().filter(|_| self.failure.is_none());
+        self.subject.observe(started, &mut self.scene, self.panel, self.playing.is_some());
         let Some(session) = &mut self.session else { return };
         self.scene.cluster = ClusterScene::of(session, self.panel, self.selection.as_ref());
         match self.panel {

@@ -1,8 +1,8 @@
 //! Everything drawn about the run, read from the session once per change.
 
 use cvm::Variable;
-use engine::Session;
 use engine::view::{Actor, Picture, Status};
+use engine::{Explanation, Session};
 
 use super::cluster::ClusterScene;
 
@@ -15,6 +15,8 @@ pub(crate) struct Scene {
     pub cluster: ClusterScene,
     pub output: String,
     pub scope: Scope,
+    /// Those that the subject lists.
+    pub explanations: Vec<Explanation>,
 }
 
 /// One frame's variables and the globals, now and one step earlier.
@@ -39,6 +41,7 @@ impl Default for Scene {
             cluster: ClusterScene::default(),
             output: String::new(),
             scope: Scope::default(),
+            explanations: Vec::new(),
         }
     }
 }

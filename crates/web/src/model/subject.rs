@@ -1,11 +1,12 @@
 //! What a [`Bench`] needs to know about the thing that it runs.
 
 use engine::view::Status;
-use engine::{Session, StartError};
+use engine::{Session, StartError, Stops};
 
 use super::commands::Command;
 use super::drafts::{VersionChange, VersionMenu};
 use super::pace::Pace;
+use super::scene::Scene;
 use super::{Action, Bench, Panel};
 
 /// A lesson or the sandbox. It owns the text, and whatever is saved.
@@ -15,8 +16,12 @@ pub(crate) trait Subject: 'static {
 
     fn tabs(&self) -> Vec<String>;
 
-    /// The one of the tabs that can be typed in.
+    /// The tab that is open at the start, and can be typed in.
     fn editable(&self) -> &str;
+
+    fn can_edit(&self, file: &str) -> bool {
+        file == self.editable()
+    }
 
     fn text(&self, file: &str) -> &str;
 
@@ -27,8 +32,16 @@ pub(crate) trait Subject: 'static {
 
     fn version_menu(&self) -> VersionMenu;
 
-    /// The first is open at the start.
     fn panels(&self) -> &'static [Panel];
+
+    fn first_panel(&self) -> Panel {
+        self.panels()[0]
+    }
+
+    /// Whether the lab says why things go wrong.
+    fn explains(&self) -> bool {
+        true
+    }
 
     fn offers(&self, command: Command) -> bool;
 
@@ -40,10 +53,15 @@ pub(crate) trait Subject: 'static {
     /// The command that is drawn as the obvious thing to do.
     fn suggestion(&self, status: &Status) -> Option<Command>;
 
-    /// How Run plays.
-    fn pace(&self) -> Pace;
+    /// How Run plays while this panel is open.
+    fn pace(&self, panel: Panel) -> Pace;
 
-    fn edit(&mut self, text: String);
+    /// What ends a run at full speed, besides the breakpoints.
+    fn stops(&self) -> Stops {
+        Stops::default()
+    }
+
+    fn edit(&mut self, file: &str, text: String);
 
     fn change_version(&mut self, change: VersionChange);
 
@@ -53,6 +71,9 @@ pub(crate) trait Subject: 'static {
     fn follow(&mut self, _session: &Session) -> bool {
         false
     }
+
+    /// Reads what only this subject draws. There is no session if the code does not start.
+    fn observe(&mut self, _session: Option<&Session>, _scene: &mut Scene, _panel: Panel, _is_playing: bool) {}
 
     /// Carries out an action that only this subject knows.
     fn handle(bench: &mut Bench<Self>, action: Action)

@@ -5,6 +5,9 @@ use std::collections::BTreeSet;
 /// Matches `tab-size` in the style sheet.
 const TAB_WIDTH: usize = 4;
 
+/// A browser takes seconds to lay out a textarea much larger than this.
+pub(crate) const MAX_CHARACTERS: u32 = 300_000;
+
 /// Replace the UTF-16 range `from..to` with `text`.
 #[derive(Debug, PartialEq)]
 pub(crate) struct Splice {

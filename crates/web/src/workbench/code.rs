@@ -1,8 +1,9 @@
 //! The code panel: files, the editor, compile messages and who moves next.
 
 use cvm::{Diagnostic, Severity};
-use engine::StartError;
 use engine::view::Status;
+use engine::{Place, StartError};
+use web_sys::Element;
 use yew::prelude::*;
 
 use super::actors;
@@ -19,8 +20,14 @@ const EXCERPT_REACH: usize = 60;
 pub(super) fn panel(view: View, head: Html, bar: Html, foot: Html) -> Html {
     let bench = view.bench;
     let files = bench.subject.tabs();
+    let has_read_only = files.iter().any(|file| !bench.subject.can_edit(file));
     let tab = |file: &String| {
-        let label = html! { <>{file}if file == bench.subject.editable() { {pencil()} }</> };
+        let label = html! {
+            <>
+                <FileName name={file.clone()} is_open={*file == bench.file} />
+                if has_read_only && bench.subject.can_edit(file) { {pencil()} }
+            </>
+        };
         (label, *file == bench.file, Action::OpenFile(file.clone()))
     };
     html! {
@@ -34,7 +41,7 @@ pub(super) fn panel(view: View, head: Html, bar: Html, foot: Html) -> Html {
             <div aria-live="polite">
                 if let Some(notice) = &bench.notice {
                     <p class="banner info">
-                        <span>{notice}</span>
+                        <span>{sentence(notice)}</span>
                         {view.close_button("Dismiss", Action::Notify(None))}
                     </p>
                 }
@@ -43,6 +50,30 @@ pub(super) fn panel(view: View, head: Html, bar: Html, foot: Html) -> Html {
             {actors::cards(view)}
         </section>
     }
+}
+
+#[derive(PartialEq, Properties)]
+struct FileNameProps {
+    name: AttrValue,
+    is_open: bool,
+}
+
+/// Among many tabs, the open one scrolls into view.
+#[component]
+fn FileName(props: &FileNameProps) -> Html {
+    let node = use_node_ref();
+    use_effect_with((props.is_open, props.name.clone()), {
+        let node = node.clone();
+        move |&(is_open, _)| {
+            let tab = node.cast::<Element>().filter(|_| is_open).and_then(|name| name.parent_element());
+            if let Some((row, tab)) = tab.as_ref().and_then(|tab| tab.parent_element()).zip(tab) {
+                let (outer, inner) = (row.get_bounding_client_rect(), tab.get_bounding_client_rect());
+                let excess = (inner.right() - outer.right()).max(0.0).min(inner.left() - outer.left());
+                row.scroll_by_with_x_and_y(excess, 0.0);
+            }
+        }
+    });
+    html! { <span ref={node}>{&props.name}</span> }
 }
 
 fn pencil() -> Html {
@@ -63,7 +94,7 @@ fn editor(view: View, file: &str) -> Html {
             text={bench.subject.text(file).to_owned()}
             original={bench.subject.original(file).map(str::to_owned)}
             revision={bench.text_revision}
-            editable={file == bench.subject.editable()}
+            editable={bench.subject.can_edit(file)}
             shown={file == bench.file}
             marks={marks(bench, file)}
             breakpoints={bench.breakpoints.get(file).cloned().unwrap_or_default()}
@@ -95,6 +126,11 @@ fn marks(bench: &Bench, file: &str) -> Vec<Mark> {
     }
     if bench.live().is_none() {
         return marks;
+    }
+    for explanation in &bench.scene.explanations {
+        let Place { location, length, .. } = &explanation.place;
+        let is_error = !explanation.is_warning;
+        add(location, MarkKind::Message { column: location.column, length: *length, is_error });
     }
     for actor in &bench.scene.actors {
         // A thread that is in a helper stands on the line that called it.

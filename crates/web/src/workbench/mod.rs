@@ -28,7 +28,7 @@ use yew::prelude::*;
 use crate::jobs::Job;
 use crate::model::commands::{COMMANDS, Command};
 use crate::model::record::Record;
-use crate::model::sandbox::Setting;
+use crate::model::sandbox::{Export, SandboxAction};
 use crate::model::{Action, Bench, Subject};
 use download::Download;
 use parts::View;
@@ -46,6 +46,11 @@ pub(crate) trait Layout: Subject + Sized {
     fn saved(&self) -> &Self::Saved;
 
     fn draw(view: View<Self>, exit: &Html, on_download: &Callback<Download>) -> Html;
+
+    /// The name and contents of a download that only this subject has.
+    fn export(_bench: &Bench<Self>, _export: &Export) -> Option<(String, Vec<u8>)> {
+        None
+    }
 
     /// Starts or cancels the numbered job that it wants done.
     fn tend_job(&self, _job: &mut Option<(u32, Job)>, _send: &Callback<Action>) {}
@@ -131,14 +136,15 @@ impl<S: Layout> Component for Workbench<S> {
                 self.frame = None;
                 Action::Tick(now - *self.play_started.get_or_insert(now))
             }
-            Message::Download(file) => {
-                match file.save(self.bench.subject.id(), self.bench.session.as_ref()) {
-                    Ok(()) => return false,
-                    Err(_) => Action::Notify(Some("The browser refused the download.".into())),
-                }
-            }
+            Message::Download(file) => match file.save(&self.bench) {
+                Ok(None) => return false,
+                Ok(remark) => Action::Notify(remark),
+                Err(_) => Action::Notify(Some("The browser refused the download.".into())),
+            },
         };
-        if let Action::Edit(_) | Action::Sandbox(Setting::Arguments(..)) = action {
+        if let Action::Edit(_) | Action::Sandbox(SandboxAction::Host(..) | SandboxAction::Settings(_)) =
+            action
+        {
             let send = self.send.clone();
             self.compile_timer =
                 Some(Timeout::new(COMPILE_DELAY_MILLISECONDS, move || send.emit(Action::Compile)));
@@ -227,7 +233,7 @@ fn command_for(event: &KeyboardEvent) -> Option<Command> {
 fn is_taken(event: &KeyboardEvent, command: Command) -> bool {
     let owners = match command {
         _ if command.works_while_typing() => "dialog",
-        Command::Run => "dialog, textarea, input[type=text], select, button, summary",
+        Command::Run => "dialog, textarea, input:not([type=range]), select, button, summary",
         Command::Step | Command::Back => "dialog, textarea, input, select",
         _ => "dialog, textarea, input[type=text], select",
     };

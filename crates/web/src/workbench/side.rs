@@ -1,4 +1,4 @@
-//! The right-hand panel: inputs or settings, then a picture, the variables or the output.
+//! The right-hand panel: a form, then a picture, the variables or the output.
 
 use yew::prelude::*;
 
@@ -9,7 +9,7 @@ use crate::model::{Action, Panel};
 /// Only the end of longer output is drawn.
 const MAX_OUTPUT_BYTES: usize = 50_000;
 
-/// `form` goes under the tabs, and `pictures` fills [`Panel::Picture`].
+/// `form` goes under the tabs, and `pictures` fills the panels that the subject draws.
 pub(super) fn panel(view: View, form: Html, pictures: Html) -> Html {
     let bench = view.bench;
     let panels = bench.subject.panels();
@@ -18,6 +18,7 @@ pub(super) fn panel(view: View, form: Html, pictures: Html) -> Html {
         // The pictures stay while hidden, since they hold the range maps that have been computed.
         Panel::Picture => pictures.clone(),
         _ if panel != bench.panel => Html::default(),
+        Panel::Hosts | Panel::Settings => pictures.clone(),
         Panel::Fabric => cluster::fabric_and_queues(view),
         Panel::Packets => cluster::packets(view),
         Panel::Memory => cluster::memory(view),
@@ -32,7 +33,7 @@ pub(super) fn panel(view: View, form: Html, pictures: Html) -> Html {
             for &panel in panels {
                 <div class="view" role="tabpanel" aria-label={name(panel)} tabindex="0"
                     hidden={panel != bench.panel}>
-                    if bench.session.is_some() {
+                    if bench.session.is_some() || matches!(panel, Panel::Hosts | Panel::Settings) {
                         {content(panel)}
                     } else {
                         <p class="muted">{"There is nothing to show until the code runs."}</p>
@@ -46,6 +47,8 @@ pub(super) fn panel(view: View, form: Html, pictures: Html) -> Html {
 fn name(panel: Panel) -> &'static str {
     match panel {
         Panel::Picture => "Picture",
+        Panel::Hosts => "Hosts",
+        Panel::Settings => "Settings",
         Panel::Fabric => "Fabric",
         Panel::Packets => "Packets",
         Panel::Memory => "Memory",

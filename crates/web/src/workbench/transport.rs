@@ -1,13 +1,13 @@
 //! Reset, Back, Step and Run, and the sentence for the last step.
 
 use engine::view::{Status, StepKind};
-use engine::{StartError, Violation};
+use engine::{Pause, StartError, Violation};
 use yew::prelude::*;
 
 use super::parts::{View, file_and_line, flag};
 use crate::markdown::sentence;
-use crate::model::Action;
 use crate::model::commands::Command;
+use crate::model::{Action, Panel};
 
 /// `stride` goes after the buttons, and `extra` after the sentence.
 pub(super) fn bar(view: View, stride: Html, extra: Html) -> Html {
@@ -52,13 +52,17 @@ fn narration(view: View) -> Html {
         Some(failure) => return html! { <p class="outcome bad">{sentence(&failure.to_string())}</p> },
         None => {}
     }
+    if let Some(hurry) = bench.playing.as_ref().and_then(|playing| playing.hurry()) {
+        return html! { <p class="muted">{hurry}</p> };
+    }
     let step = bench.last_step();
     html! {
         <>
             {match &bench.scene.status {
                 Status::Violated(violation) => ending(view, "bad", violation),
                 Status::Stopped(reason) => ending(view, "warning", reason),
-                Status::Running | Status::Finished => Html::default(),
+                Status::Running => reason_for_pause(view),
+                Status::Finished => Html::default(),
             }}
             if let Some(step) = step {
                 <p>
@@ -67,12 +71,38 @@ fn narration(view: View) -> Html {
                         <strong class="finished">{"The run has finished. "}</strong>
                     }
                 </p>
-                for note in &step.notes { <p class="note">{sentence(note)}{" "}</p> }
+                for note in step.notes.iter().filter(|_| bench.subject.explains()) { <p class="note">{sentence(note)}{" "}</p> }
             } else {
                 <p class="muted">{ready(bench.stride)}</p>
             }
         </>
     }
+}
+
+fn reason_for_pause(view: View) -> Html {
+    let scene = &view.bench.scene;
+    let reason = match (&view.bench.pause, &scene.next_actor) {
+        (_, None) if view.bench.subject.panels().contains(&Panel::Hosts) => html! {
+            <>
+                <strong>{"Your move: "}</strong>{"start a host or type at its terminal, under "}
+                <button class="link" onclick={view.on(Action::OpenPanel(Panel::Hosts))}>{"Hosts"}</button>{". "}
+            </>
+        },
+        (Some(Pause::Breakpoint(location)), Some(actor)) => html! {
+            <>
+                <strong>{"Breakpoint: "}</strong>{view.actor(actor)}{" is about to run "}
+                {view.place(location, file_and_line(location))}{" "}
+            </>
+        },
+        (Some(Pause::Watchpoint { before, after, .. }), _) => html! {
+            <>
+                <strong>{"Watchpoint: "}</strong>{"the value went from "}<code>{before}</code>{" to "}
+                <code>{after}</code>{". "}
+            </>
+        },
+        _ => return Html::default(),
+    };
+    html! { <p class="outcome lane-0">{reason}</p> }
 }
 
 fn ready(stride: StepKind) -> &'static str {

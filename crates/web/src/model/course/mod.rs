@@ -160,13 +160,12 @@ impl Subject for Course {
         if let NextMove::Command(command) = self.next_move(status) { Some(command) } else { None }
     }
 
-    fn pace(&self) -> Pace {
+    fn pace(&self, _: Panel) -> Pace {
         Pace::Lines
     }
 
-    fn edit(&mut self, text: String) {
-        let file = self.editable().to_owned();
-        self.saved.edit(&self.lesson, &file, text);
+    fn edit(&mut self, file: &str, text: String) {
+        self.saved.edit(&self.lesson, file, text);
     }
 
     fn change_version(&mut self, change: VersionChange) {

@@ -1,14 +1,15 @@
 //! The programs that the sandbox offers to start from.
 
+use std::collections::BTreeSet;
+
 use engine::Texts;
 use serde::Deserialize;
 
-use super::project::Project;
+use super::project::{Content, Host, Project};
 
 /// `examples/index.json`.
 #[derive(Deserialize)]
 pub(crate) struct Index {
-    headers: Vec<String>,
     examples: Vec<Entry>,
 }
 
@@ -17,13 +18,15 @@ struct Entry {
     id: String,
     title: String,
     note: String,
-    /// One for each host.
-    arguments: Vec<String>,
+    /// They are stepped over.
+    #[serde(default)]
+    headers: Vec<String>,
+    hosts: Vec<Host>,
+    #[serde(default)]
+    opens_fabric: bool,
 }
 
 pub(crate) struct Examples {
-    /// Read-only, and stepped over.
-    pub(super) headers: Texts,
     pub(super) list: Vec<Example>,
 }
 
@@ -32,28 +35,35 @@ pub(super) struct Example {
     pub title: String,
     /// What to try.
     pub note: String,
+    /// Whether there is more to see there than in the terminals.
+    pub opens_fabric: bool,
     pub project: Project,
+}
+
+impl Entry {
+    fn files(&self) -> impl Iterator<Item = &String> {
+        self.hosts.iter().flat_map(|host| &host.units).chain(&self.headers)
+    }
 }
 
 impl Index {
     /// The files beside it that it names.
     pub fn files(&self) -> Vec<String> {
-        let sources = self.examples.iter().map(|example| format!("{}.c", example.id));
-        self.headers.iter().cloned().chain(sources).collect()
+        Vec::from_iter(self.examples.iter().flat_map(Entry::files).cloned().collect::<BTreeSet<_>>())
     }
 
     /// `texts` are those of [`Index::files`], in order.
     pub fn load(self, texts: Vec<String>) -> Result<Examples, String> {
-        let mut texts = texts.into_iter();
-        let headers = self.headers.into_iter().zip(texts.by_ref()).collect();
-        let example = |(Entry { id, title, note, arguments }, source)| Example {
-            id,
-            title,
-            note,
-            project: Project::new(source, arguments),
+        let texts: Texts = self.files().into_iter().zip(texts).collect();
+        let example = |entry: Entry| {
+            let files =
+                entry.files().map(|file| (file.clone(), Content::Text(texts[file].clone()))).collect();
+            let Entry { id, title, note, headers, hosts, opens_fabric } = entry;
+            let project = Project { files, hosts, stepped_over: headers, ..Project::default() };
+            Example { id, title, note, opens_fabric, project }
         };
-        let list: Vec<Example> = self.examples.into_iter().zip(texts).map(example).collect();
-        if list.is_empty() { Err("it lists no example".into()) } else { Ok(Examples { headers, list }) }
+        let list: Vec<Example> = self.examples.into_iter().map(example).collect();
+        if list.is_empty() { Err("it lists no example".into()) } else { Ok(Examples { list }) }
     }
 }
 

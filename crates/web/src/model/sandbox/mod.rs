@@ -1,39 +1,52 @@
-//! The sandbox on the bench: any program, with no story and no Check.
+//! The sandbox on the bench: any program, on any hosts, with no story.
 
+mod actions;
+mod archive;
 mod examples;
-mod project;
+mod files;
+mod guess;
+mod hunt;
+pub(crate) mod opening;
+mod outline;
+pub(crate) mod project;
+mod settings;
+mod terminals;
 #[cfg(test)]
 mod tests;
+mod watches;
 
 use std::rc::Rc;
 
-use engine::verbs::{DeviceKind, LinkLayer};
 use engine::view::Status;
-use engine::{RunOptions, Session, StartError};
+use engine::{Session, StartError, Stops};
 use serde::{Deserialize, Serialize};
 
 use super::commands::Command;
 use super::drafts::{Drafts, Version, VersionChange, VersionMenu};
 use super::pace::Pace;
 use super::record::Record;
+use super::scene::Scene;
 use super::{Action, Bench, Panel, Subject};
+pub(crate) use actions::{Export, HostChange, SandboxAction};
+use examples::Example;
 pub(crate) use examples::{Examples, Index};
-use project::{MAIN, Project};
+pub(crate) use files::FileChange;
+use guess::{Plan, Survey};
+pub(crate) use hunt::{HuntState, Hunting};
+use project::Project;
+pub(crate) use settings::Settings;
+pub(crate) use terminals::Terminal;
+use terminals::Typed;
+pub(crate) use watches::RunTo;
+use watches::Watch;
 
-#[derive(Clone)]
-pub(crate) enum Setting {
-    Link(LinkLayer),
-    Device(DeviceKind),
-    Hosts(usize),
-    /// Those of the host with this index.
-    Arguments(usize, String),
-}
+/// Starts the name under which opened files are kept, so that it is no example's.
+const OPENED: &str = "opened/";
 
-/// The sandbox's record. The cluster's settings hold for every program, so that they can be compared.
+/// The sandbox's record.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Work {
-    pub link: LinkLayer,
-    pub device: DeviceKind,
+    pub settings: Settings,
     programs: Drafts<Project>,
 }
 
@@ -44,17 +57,52 @@ impl Record for Work {
 pub(crate) struct Sandbox {
     examples: Rc<Examples>,
     pub work: Work,
+    /// The ways to run the files, as of the last compile.
+    pub plans: Vec<Plan>,
+    /// One for each host of the run, while Hosts is open.
+    pub terminals: Vec<Terminal>,
+    typed: Vec<Typed>,
+    /// Whether the run can go on only once a host is started or typed at.
+    pub awaits_user: bool,
+    pub watches: Vec<Watch>,
+    pub watch_error: Option<String>,
+    pub run_to: RunTo,
+    pub hunting: Hunting,
+    pub files_open: bool,
+    /// What the list of files has to say about the last change.
+    pub files_message: Option<String>,
 }
 
 impl Sandbox {
     pub fn new(examples: Rc<Examples>, work: Work) -> Sandbox {
-        Sandbox { examples, work }
+        Sandbox {
+            examples,
+            work,
+            plans: Vec::new(),
+            terminals: Vec::new(),
+            typed: Vec::new(),
+            awaits_user: false,
+            watches: Vec::new(),
+            watch_error: None,
+            run_to: RunTo::End,
+            hunting: Hunting::default(),
+            files_open: false,
+            files_message: None,
+        }
     }
 
     pub fn project(&self) -> &Project {
-        let chosen = self.chosen();
-        let example = self.examples.find(&chosen.variant).unwrap_or(&self.examples.list[0]);
-        self.work.programs.text(&chosen).unwrap_or(&example.project)
+        let example = self.example().unwrap_or(&self.examples.list[0]);
+        self.work.programs.text(&self.chosen()).unwrap_or(&example.project)
+    }
+
+    /// The one that the program began as.
+    fn example(&self) -> Option<&Example> {
+        self.examples.find(&self.chosen().variant)
+    }
+
+    pub fn began_as_example(&self) -> bool {
+        self.example().is_some()
     }
 
     fn versions(&self) -> Vec<Version> {
@@ -65,30 +113,38 @@ impl Sandbox {
         self.work.programs.chosen(&self.versions())
     }
 
-    /// An example's note says nothing about a program that has been pasted over it.
-    fn note(&self, chosen: &Version) -> &str {
-        let Some(example) = self.examples.find(&chosen.variant) else { return "" };
-        let uses_header = |project: &Project| {
-            project
-                .files
-                .values()
-                .any(|text| self.examples.headers.keys().any(|header| text.contains(header)))
-        };
-        match self.project() {
-            own if uses_header(own) || !uses_header(&example.project) => &example.note,
-            own if own.hosts.len() > 1 => {
-                "This runs once on each host. For a single process, set Hosts to One."
-            }
-            _ => "On one host, packets between its QPs go to the switch and back.",
+    fn title(&self, version: &Version) -> String {
+        match (version.variant.strip_prefix(OPENED), version.draft) {
+            (Some(name), 1) => name.to_owned(),
+            (Some(name), number) => format!("{name} ({number})"),
+            (None, _) => version.title(self.examples.find(&version.variant).map(|example| &example.title)),
         }
     }
 
-    /// `change` also sees the example that the project began as.
-    fn change_project(&mut self, change: impl FnOnce(&mut Project, Option<&Project>)) {
+    /// An example's note says nothing about a program that has been pasted over it.
+    fn note(&self) -> &str {
+        let project = self.project();
+        match self.example() {
+            _ if project.hosts.iter().any(|host| host.is_held) && project.is_guessed => {
+                "The hosts are a guess. Press Run, add the port that the server prints to the client's \
+                 arguments, and press Start."
+            }
+            _ if project.is_guessed && project.hosts.len() > 1 => {
+                "The hosts and their arguments are a guess. Look them over under Hosts, and press Run."
+            }
+            _ if project.is_guessed => "This runs on one host. Press Run, or add another under Hosts.",
+            Some(example) => &example.note,
+            None => "",
+        }
+    }
+
+    /// Changing an example starts a draft, and changing it back ends the draft.
+    fn change_project<T>(&mut self, change: impl FnOnce(&mut Project) -> T) -> T {
         let (chosen, mut project) = (self.chosen(), self.project().clone());
-        let example = self.examples.find(&chosen.variant).map(|example| &example.project);
-        change(&mut project, example);
-        self.work.programs.edit(chosen, (example != Some(&project)).then_some(project));
+        let result = change(&mut project);
+        let is_example = self.example().is_some_and(|example| example.project == project);
+        self.work.programs.edit(chosen, (!is_example).then_some(project));
+        result
     }
 }
 
@@ -97,50 +153,74 @@ impl Subject for Sandbox {
         "sandbox"
     }
 
+    /// C first.
     fn tabs(&self) -> Vec<String> {
-        std::iter::once(MAIN.to_owned()).chain(self.examples.headers.keys().cloned()).collect()
+        let mut tabs: Vec<String> = self.project().texts().map(|(path, _)| path.clone()).collect();
+        tabs.sort_by_key(|path| project::Kind::of(path) as u8);
+        tabs
     }
 
     fn editable(&self) -> &str {
-        MAIN
+        let project = self.project();
+        let units = project.hosts.iter().flat_map(|host| project.units_of(host));
+        units.chain(project.texts().map(|(path, _)| path)).next().map_or("", String::as_str)
+    }
+
+    fn can_edit(&self, file: &str) -> bool {
+        self.project().files.get(file).is_some_and(|content| content.text().is_some())
     }
 
     fn text(&self, file: &str) -> &str {
-        self.project().files.get(file).or(self.examples.headers.get(file)).map_or("", String::as_str)
+        self.project().files.get(file).and_then(project::Content::text).unwrap_or("")
     }
 
     fn version_menu(&self) -> VersionMenu {
-        let (chosen, example) = (self.chosen(), |version: &Version| self.examples.find(&version.variant));
-        let titled = |version: Version| {
-            let title = version.title(example(&version).map(|example| &example.title));
-            (version, title)
-        };
         VersionMenu {
-            versions: self.versions().into_iter().map(titled).collect(),
-            note: self.note(&chosen).to_owned(),
-            chosen,
+            versions: self.versions().into_iter().map(|it| (it.clone(), self.title(&it))).collect(),
+            note: self.note().to_owned(),
+            chosen: self.chosen(),
             can_undo_revert: self.work.programs.can_undo_revert(),
         }
     }
 
     fn panels(&self) -> &'static [Panel] {
-        &[Panel::Fabric, Panel::Packets, Panel::Memory, Panel::States, Panel::Variables, Panel::Output]
+        use Panel::*;
+        &[Hosts, Fabric, Packets, Memory, States, Variables, Settings]
+    }
+
+    fn first_panel(&self) -> Panel {
+        let opens_fabric = self.example().is_some_and(|example| example.opens_fabric);
+        if opens_fabric && !self.project().is_guessed { Panel::Fabric } else { Panel::Hosts }
     }
 
     fn offers(&self, command: Command) -> bool {
         command != Command::Check
     }
 
+    fn explains(&self) -> bool {
+        !self.work.settings.hides_explanations
+    }
+
     fn suggestion(&self, status: &Status) -> Option<Command> {
-        Some(if *status == Status::Running { Command::Run } else { Command::Reset })
+        (!self.awaits_user).then_some(if *status == Status::Running { Command::Run } else { Command::Reset })
     }
 
-    fn pace(&self) -> Pace {
-        Pace::Traffic
+    /// It rests on packets only where they can be seen.
+    fn pace(&self, panel: Panel) -> Pace {
+        let is_picture = matches!(panel, Panel::Fabric | Panel::Packets | Panel::Memory | Panel::States);
+        if is_picture && self.run_to == RunTo::End && self.watches.is_empty() {
+            Pace::Traffic
+        } else {
+            Pace::Full
+        }
     }
 
-    fn edit(&mut self, text: String) {
-        self.change_project(|project, _| _ = project.files.insert(MAIN.into(), text));
+    fn stops(&self) -> Stops {
+        self.chosen_stops()
+    }
+
+    fn edit(&mut self, file: &str, text: String) {
+        self.edit_file(file, text);
     }
 
     fn change_version(&mut self, change: VersionChange) {
@@ -148,33 +228,30 @@ impl Subject for Sandbox {
     }
 
     fn start(&mut self) -> Result<Session, StartError> {
-        let (project, mut files) = (self.project(), self.examples.headers.clone());
-        let hosts = project.hosts.iter().map(project::Host::options).collect::<Result<_, _>>()?;
-        let mut options = RunOptions::on_hosts(hosts);
-        (options.link, options.device) = (self.work.link, self.work.device);
-        options.stepped_over = files.keys().cloned().collect();
-        files.extend(project.files.clone());
+        self.plans = Survey::of(self.project()).plans();
+        self.typed.clear();
+        self.judge_hunt();
+        let schedule = self.hunting.replay.clone();
+        let (files, mut options) = self.project().stage(&self.work.settings, schedule.is_none())?;
+        options.schedule = schedule;
         Session::of_program(&files, &options)
     }
 
-    fn handle(bench: &mut Bench<Sandbox>, action: Action) {
-        let Action::Sandbox(setting) = action else { return };
-        let sandbox = &mut bench.subject;
-        match setting {
-            Setting::Link(link) => sandbox.work.link = link,
-            Setting::Device(device) => sandbox.work.device = device,
-            Setting::Hosts(count) => {
-                sandbox.change_project(|project, example| project.set_host_count(count, example));
-            }
-            Setting::Arguments(index, text) => {
-                sandbox.change_project(|project, _| {
-                    if let Some(host) = project.hosts.get_mut(index) {
-                        host.arguments = text;
-                    }
-                });
-                return bench.put_off_restart();
+    fn observe(&mut self, session: Option<&Session>, scene: &mut Scene, panel: Panel, is_playing: bool) {
+        self.awaits_user = session.is_some() && scene.status == Status::Running && scene.next_actor.is_none();
+        self.read_watches(session);
+        self.terminals.clear();
+        if let Some(session) = session {
+            self.read_terminals(session, panel == Panel::Hosts, is_playing);
+            if self.explains() {
+                scene.explanations = session.explanations();
             }
         }
-        bench.restart();
+    }
+
+    fn handle(bench: &mut Bench<Sandbox>, action: Action) {
+        if let Action::Sandbox(action) = action {
+            bench.carry_out(action);
+        }
     }
 }

@@ -13,7 +13,7 @@ use yew::prelude::*;
 use crate::format::grouped;
 use crate::model::commands::Command;
 use crate::model::diff::changed_lines;
-use crate::model::text::{self, Splice};
+use crate::model::text::{self, MAX_CHARACTERS, Splice};
 use crate::model::{Action, Reveal};
 use layers::Highlight;
 pub(super) use layers::{Mark, MarkKind};
@@ -23,8 +23,6 @@ const LINE_HEIGHT: i32 = 20;
 /// Past either of these the text is shown plain, since colouring it would slow typing down.
 const MAX_COLOURED_BYTES: usize = 80_000;
 const MAX_COLOURED_LINES: usize = 2_500;
-/// A browser takes seconds to lay out a textarea much larger than this.
-const MAX_CHARACTERS: u32 = 300_000;
 
 #[derive(PartialEq, Properties)]
 pub(super) struct Props {
@@ -46,6 +44,9 @@ pub(super) struct Props {
 pub(super) fn Editor(props: &Props) -> Html {
     let (scroller, area) = (use_node_ref(), use_node_ref());
     let tab_leaves = use_mut_ref(|| false);
+    // A program may have a hundred files, and most are never looked at.
+    let was_shown = use_mut_ref(|| false);
+    *was_shown.borrow_mut() |= props.shown;
     let first_text = use_memo((), |()| props.text.clone());
     // Not an effect: Yew may put one off, and a key pressed meanwhile would edit the old text.
     use_memo(props.revision, |_| {
@@ -75,6 +76,7 @@ pub(super) fn Editor(props: &Props) -> Html {
     });
     let line_count = props.text.split('\n').count();
     let plain = props.text.len() > MAX_COLOURED_BYTES || line_count > MAX_COLOURED_LINES;
+    let is_drawn = !plain && *was_shown.borrow();
     let onkeydown = {
         let (send, editable) = (props.send.clone(), props.editable);
         move |event: KeyboardEvent| {
@@ -109,11 +111,11 @@ pub(super) fn Editor(props: &Props) -> Html {
         <div class={classes!("editor", plain.then_some("plain"))} ref={scroller} hidden={!props.shown}>
             <div class="sheet">
                 <div class="gutter" aria-hidden="true" title="Set or clear a breakpoint" onclick={on_gutter}>
-                    if !plain { {layers::gutter(line_count, &changed, &props.marks, &props.breakpoints)} }
+                    if is_drawn { {layers::gutter(line_count, &changed, &props.marks, &props.breakpoints)} }
                 </div>
                 <div class="source">
                     <div class="layers" aria-hidden="true">
-                        if !plain {
+                        if is_drawn {
                             {layers::lines(&props.text, &props.marks)}
                             <Highlight text={&props.text} />
                         }

@@ -1,6 +1,10 @@
+mod files;
+mod running;
+
 use std::path::Path;
 
 use engine::fabric::Interference;
+use engine::verbs::{DeviceKind, LinkLayer};
 use engine::view::{PacketSummary, StepKind};
 
 use super::*;
@@ -9,7 +13,7 @@ use crate::model::cluster::Selection;
 type Bench = super::Bench<Sandbox>;
 
 const LINKS: [LinkLayer; 2] = [LinkLayer::InfiniBand, LinkLayer::Roce];
-const OUTPUTS: [(&str, &[&str]); 7] = [
+const OUTPUTS: [(&str, &[&str]); 8] = [
     ("send-receive", &["client: the message was acknowledged", "server: received 12 bytes: Hello, RDMA"]),
     (
         "write-read",
@@ -19,6 +23,7 @@ const OUTPUTS: [(&str, &[&str]); 7] = [
     ("not-ready", &["client: got through in the end", "server: received: Are you there?"]),
     ("reused-buffer", &["server: received: second", "server: received: second"]),
     ("atomics", &["client: added 5 to 0", "client: added 5 to 5", "server: the counter is 10"]),
+    ("race", &["client: received: answer", "server: received: question"]),
     ("blank", &["found mlx5_0"]),
 ];
 
@@ -27,7 +32,38 @@ fn restore(work: Work) -> Bench {
     let read = |file: &str| std::fs::read_to_string(folder.join(file)).unwrap();
     let index: Index = serde_json::from_str(&read("index.json")).unwrap();
     let texts = index.files().iter().map(|file| read(file)).collect();
-    Bench::new(Sandbox::new(Rc::new(index.load(texts).unwrap()), work), || 0.0)
+    Bench::new(Sandbox::new(Rc::new(index.load(texts).unwrap()), work), clock)
+}
+
+/// Each look at it takes a little time, so that frames end.
+fn clock() -> f64 {
+    thread_local!(static NOW: std::cell::Cell<f64> = const { std::cell::Cell::new(0.0) });
+    NOW.replace(NOW.get() + 0.125)
+}
+
+fn act(bench: &mut Bench, action: SandboxAction) {
+    bench.apply(action.into());
+}
+
+fn set(bench: &mut Bench, change: impl FnOnce(&mut Settings)) {
+    let mut settings = Box::new(bench.subject.work.settings.clone());
+    change(&mut settings);
+    act(bench, SandboxAction::Settings(settings));
+    bench.apply(Action::Compile);
+}
+
+fn set_arguments(bench: &mut Bench, host: usize, text: &str) {
+    act(bench, SandboxAction::Host(host, HostChange::Arguments(text.into())));
+}
+
+/// The text of the open file.
+fn code(bench: &Bench) -> &str {
+    bench.subject.text(&bench.file)
+}
+
+fn failure(bench: &mut Bench) -> String {
+    bench.apply(Action::Compile);
+    bench.failure.as_ref().expect("it does not start").to_string()
 }
 
 fn open(example: &str) -> Bench {
@@ -37,13 +73,13 @@ fn open(example: &str) -> Bench {
 }
 
 fn choose(bench: &mut Bench, example: &str, draft: u32) {
-    bench.apply(Action::Version(VersionChange::Choose(Version { variant: example.into(), draft })));
+    act(bench, SandboxAction::Program(VersionChange::Choose(Version { variant: example.into(), draft })));
 }
 
 fn edited(example: &str, from: &str, to: &str) -> Bench {
     let mut bench = open(example);
-    assert!(bench.subject.text(MAIN).contains(from));
-    bench.apply(Action::Edit(bench.subject.text(MAIN).replacen(from, to, 1)));
+    assert!(code(&bench).contains(from));
+    bench.apply(Action::Edit(code(&bench).replacen(from, to, 1)));
     bench
 }
 
@@ -61,8 +97,11 @@ fn play(bench: &mut Bench, command: Command) -> Vec<usize> {
 /// The lines of the whole output, host by host.
 fn finish(bench: &mut Bench) -> Vec<String> {
     play(bench, Command::Finish);
-    assert_eq!(bench.scene.status, Status::Finished);
-    let mut lines: Vec<String> = bench.scene.output.lines().map(str::to_owned).collect();
+    assert_eq!(
+        (&bench.failure.as_ref().map(StartError::to_string), &bench.scene.status),
+        (&None, &Status::Finished)
+    );
+    let mut lines: Vec<String> = bench.live().unwrap().output().lines().map(str::to_owned).collect();
     lines.sort_by_key(|line| line.starts_with("server"));
     lines
 }
@@ -88,16 +127,20 @@ fn step_until_sent(bench: &mut Bench, name: &str) -> u64 {
 
 #[test]
 fn every_example_prints_what_it_should_on_both_link_layers() {
-    let listed: Vec<_> = open("blank").subject.examples.list.iter().map(|it| it.id.clone()).collect();
+    let mut listed: Vec<_> = open("blank").subject.examples.list.iter().map(|it| it.id.clone()).collect();
+    // These need arguments or typing, and have tests of their own.
+    listed.retain(|id| !["ping-pong", "cm", "chat"].contains(&id.as_str()));
     assert_eq!(listed, OUTPUTS.map(|(id, _)| id));
     for (example, output) in OUTPUTS {
         for link in LINKS {
             let mut bench = open(example);
-            bench.apply(Action::Sandbox(Setting::Link(link)));
+            set(&mut bench, |settings| settings.link = link);
             assert_eq!(finish(&mut bench), output, "{example} on {link}");
             let session = bench.live().unwrap();
             assert_eq!((session.cluster().link_layer(), session.warnings()), (link, &[][..]));
             assert_eq!(packets(&bench).iter().any(|packet| packet.is_repeat), example == "not-ready");
+            let is_wrong = ["not-ready", "reused-buffer"].contains(&example);
+            assert!(is_wrong || bench.scene.explanations.is_empty(), "{:?}", bench.scene.explanations);
         }
     }
 }
@@ -167,7 +210,7 @@ fn step_and_back_go_by_the_chosen_stride() {
 #[test]
 fn a_step_through_a_helper_holds_one_verb_or_one_poll() {
     let mut bench = open("send-receive");
-    finish(&mut bench);
+    play(&mut bench, Command::Run);
     let steps = bench.live().unwrap().steps();
     let told = |word: &'static str| {
         let own = steps.iter().filter(move |step| step.actor == "server" && step.sentence.contains(word));
@@ -177,7 +220,12 @@ fn a_step_through_a_helper_holds_one_verb_or_one_poll() {
         ["RESET to INIT", "INIT to RTR", "RTR to RTS"].map(|way| format!("moves QP 0x48 from {way}."));
     assert_eq!(told("moves"), moves);
     assert_eq!(told("gets nothing"), ["polls CQ 1 and gets nothing."]);
-    assert!(steps.iter().filter_map(|step| step.location.as_ref()).all(|location| location.file == MAIN));
+    assert!(
+        steps
+            .iter()
+            .filter_map(|step| step.location.as_ref())
+            .all(|location| location.file == "send-receive.c")
+    );
 }
 
 #[test]
@@ -206,12 +254,15 @@ fn a_search_for_a_packet_that_never_comes_can_be_paused() {
 #[test]
 fn a_breakpoint_on_a_helper_stops_once_for_each_host() {
     let mut bench = open("send-receive");
-    let line = bench.subject.text(MAIN).lines().position(|line| line.contains("connect_end")).unwrap();
+    let line = code(&bench).lines().position(|line| line.contains("connect_end")).unwrap();
     bench.apply(Action::ToggleBreakpoint(line as u32 + 1));
-    for host in ["server", "client"] {
+    let mut stopped = Vec::new();
+    for _ in 0..2 {
         play(&mut bench, Command::Finish);
-        assert_eq!((bench.last_step().unwrap().actor.as_str(), bench.is_running()), (host, true));
+        stopped.push(bench.scene.next_actor.clone().unwrap());
     }
+    stopped.sort();
+    assert_eq!(stopped, ["client", "server"]);
     finish(&mut bench);
 }
 
@@ -221,7 +272,7 @@ fn a_selected_packet_leads_to_its_post_and_is_followed_to_its_end() {
     let id = step_until_sent(&mut bench, "SEND Only");
     bench.apply(Action::Select(Selection::Packet(id)));
     let line = bench.reveal.as_ref().unwrap().location.line as usize;
-    assert!(bench.subject.text(MAIN).lines().nth(line - 1).unwrap().contains("ibv_post_send"));
+    assert!(code(&bench).lines().nth(line - 1).unwrap().contains("ibv_post_send"));
     bench.apply(Action::Command(Command::Step));
     assert_eq!(bench.selection, Some(Selection::Packet(id)));
     bench.apply(Action::Command(Command::Step));
@@ -233,18 +284,10 @@ fn choosing_an_example_never_loses_a_draft() {
     let mut bench = edited("blank", "found", "one");
     choose(&mut bench, "atomics", 0);
     choose(&mut bench, "blank", 0);
-    bench.apply(Action::Sandbox(Setting::Hosts(2)));
+    act(&mut bench, SandboxAction::AddHost);
     assert_eq!(finish(&mut bench), ["client: found mlx5_0", "server: found mlx5_0"]);
     choose(&mut bench, "blank", 1);
     assert_eq!(finish(&mut bench), ["one mlx5_0"]);
-}
-
-#[test]
-fn a_program_pasted_over_an_example_is_told_how_many_hosts_run_it() {
-    let mut bench = edited("atomics", "added", "put");
-    assert!(bench.subject.version_menu().note.contains("Fetch & Add"));
-    bench.apply(Action::Edit("int main(void) {}".into()));
-    assert!(bench.subject.version_menu().note.contains("set Hosts to One"));
 }
 
 #[test]
@@ -253,40 +296,36 @@ fn a_step_by_packet_shows_the_last_line_that_ran() {
     bench.apply(Action::StepBy(StepKind::Packet));
     play(&mut bench, Command::Step);
     let line = bench.reveal.as_ref().unwrap().location.line as usize;
-    assert_eq!(bench.subject.text(MAIN).lines().nth(line - 1), Some("\twait_for_completion(e);"));
-}
-
-#[test]
-fn a_host_that_comes_back_has_the_example_s_arguments() {
-    let mut bench = open("atomics");
-    bench.apply(Action::Sandbox(Setting::Hosts(1)));
-    bench.apply(Action::Sandbox(Setting::Hosts(2)));
-    assert_eq!(bench.subject.chosen(), Version::of("atomics"));
+    assert_eq!(code(&bench).lines().nth(line - 1), Some("\twait_for_completion(e);"));
 }
 
 #[test]
 fn arguments_that_do_not_parse_are_kept_and_explained() {
     let mut bench = open("blank");
-    bench.apply(Action::Sandbox(Setting::Arguments(0, "'open".into())));
-    bench.apply(Action::Compile);
-    assert!(bench.failure.as_ref().unwrap().to_string().contains("quote that is not closed"));
+    set_arguments(&mut bench, 0, "'open");
+    assert!(failure(&mut bench).contains("quote that is not closed"));
     assert_eq!(bench.subject.project().hosts[0].arguments, "'open");
 }
 
 #[test]
 fn a_version_1_record_still_loads() {
     let mut bench = restore(Work::parse(include_str!("saved-v1.json")).unwrap());
-    assert_eq!(finish(&mut bench), ["client: one", "server: two words"]);
+    assert_eq!(finish(&mut bench), ["client: one 2 67 66", "server: two words 1 65 255"]);
     let work = &bench.subject.work;
-    assert_eq!((work.link, work.device), (LinkLayer::Roce, DeviceKind::Mthca));
+    assert_eq!((work.settings.link, work.settings.device), (LinkLayer::Roce, DeviceKind::Mthca));
     assert_eq!(Work::parse(&work.to_json()).as_ref(), Ok(work));
-    bench.apply(Action::Version(VersionChange::UndoRevert));
-    assert_eq!(bench.subject.text(MAIN), "/* reverted */");
+    // No field of the sample is passed over.
+    let json = |text: &str| serde_json::from_str::<serde_json::Value>(text).unwrap();
+    for part in ["/work/settings", "/work/programs/drafts"] {
+        assert_eq!(json(&work.to_json()).pointer(part), json(include_str!("saved-v1.json")).pointer(part));
+    }
+    act(&mut bench, SandboxAction::Program(VersionChange::UndoRevert));
+    assert_eq!(code(&bench), "/* reverted */");
 }
 
 #[test]
 fn a_draft_outlives_its_example() {
     let mut bench = restore(Work::parse(&include_str!("saved-v1.json").replace("blank", "gone")).unwrap());
     assert_eq!(bench.subject.version_menu().versions.last().unwrap().1, "gone (edited)");
-    assert_eq!(finish(&mut bench), ["client: one", "server: two words"]);
+    assert_eq!(finish(&mut bench), ["client: one 2 67 66", "server: two words 1 65 255"]);
 }

@@ -1,0 +1,158 @@
+//! Guessing which hosts run which files, and with what arguments. It only fills in the form.
+
+use std::collections::BTreeMap;
+
+use super::outline::{Outline, includes};
+use super::project::{Host, Kind, Project, folder, stem};
+
+const LISTENS: [&str; 2] = ["listen", "rdma_listen"];
+const CONNECTS: [&str; 2] = ["connect", "rdma_connect"];
+/// A server that calls one of these has probably let the system choose its port.
+const ASKS_PORT: [&str; 2] = ["rdma_get_src_port", "getsockname"];
+/// In the names that an option for the peer's address sets.
+const ADDRESS_WORDS: [&str; 4] = ["addr", "server", "host", "ip"];
+
+/// One way to run the files.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Plan {
+    pub title: String,
+    pub hosts: Vec<Host>,
+}
+
+/// The outline of each C file.
+pub(super) struct Survey<'a> {
+    project: &'a Project,
+    outlines: BTreeMap<&'a str, Outline<'a>>,
+}
+
+impl<'a> Survey<'a> {
+    pub fn of(project: &'a Project) -> Survey<'a> {
+        let units = project.texts().filter(|(path, _)| Kind::of(path) == Kind::Unit);
+        Survey { project, outlines: units.map(|(path, text)| (path.as_str(), Outline::of(text))).collect() }
+    }
+
+    pub fn mains(&self) -> impl Iterator<Item = &'a str> {
+        self.outlines.iter().filter(|(_, outline)| outline.has_main()).map(|(path, _)| *path)
+    }
+
+    fn outlines_of(&self, units: &[String]) -> impl Iterator<Item = &Outline<'a>> {
+        units.iter().filter_map(|unit| self.outlines.get(unit.as_str()))
+    }
+
+    /// `units`, and the files that they need. Of rivals, one in the first unit's folder wins.
+    pub fn complete(&self, mut units: Vec<String>) -> Vec<String> {
+        let home = units.first().map_or("", |unit| folder(unit)).to_owned();
+        loop {
+            let needed = self.outlines.iter().filter(|(path, outline)| self.needs(&units, path, outline));
+            match needed.min_by_key(|(path, _)| folder(path) != home) {
+                Some((path, _)) => units.push((*path).to_owned()),
+                None => return units,
+            }
+        }
+    }
+
+    fn needs(&self, units: &[String], path: &str, outline: &Outline) -> bool {
+        let have = || self.outlines_of(units);
+        let clashes = || have().any(|own| !own.exports.is_disjoint(&outline.exports));
+        let is_lacking = |name| have().any(|own| own.names.contains(name) && !own.functions.contains(name));
+        // A file of variables has no function to be asked for, but it has a header.
+        let has_included_header = || {
+            let texts = units.iter().filter_map(|unit| self.project.files.get(unit)?.text());
+            texts.flat_map(includes).any(|(name, is_quoted)| is_quoted && stem(name) == stem(path))
+                && !units.iter().any(|unit| stem(unit) == stem(path))
+        };
+        let is_included = || {
+            let mut texts = units.iter().filter_map(|unit| self.project.files.get(unit)?.text());
+            texts.any(|text| {
+                includes(text).any(|(name, _)| Kind::of(name) == Kind::Unit && stem(name) == stem(path))
+            })
+        };
+        !outline.has_main()
+            && !units.iter().any(|unit| unit == path)
+            && (outline.exports.iter().any(is_lacking) || has_included_header())
+            && !clashes()
+            && !is_included()
+    }
+
+    fn names(&self, units: &[String], words: &[&str]) -> bool {
+        self.outlines_of(units).any(|outline| words.iter().any(|word| outline.names.contains(word)))
+    }
+
+    /// Whether a program with only one role is the server. Its name says most, then its own calls.
+    fn is_server(&self, main: &str) -> Option<bool> {
+        let (name, own) = (main.to_lowercase(), [main.to_owned()]);
+        let only = |server: bool, client: bool| (server != client).then_some(server);
+        only(stem(&name).contains("server"), stem(&name).contains("client"))
+            .or_else(|| only(name.contains("server"), name.contains("client")))
+            .or_else(|| only(self.names(&own, &LISTENS), self.names(&own, &CONNECTS)))
+    }
+
+    /// Pairs of a server and its client come first.
+    pub fn plans(&self) -> Vec<Plan> {
+        let with_role = |role| self.mains().filter(move |main| self.is_server(main) == Some(role));
+        let (mut clients, mut plans): (Vec<&str>, Vec<Plan>) = (with_role(false).collect(), Vec::new());
+        let mut alone: Vec<&str> = self.mains().collect();
+        for server in with_role(true) {
+            let twin = server.to_lowercase().replace("server", "client");
+            let likeness = |client: &str| (client.to_lowercase() != twin, folder(client) != folder(server));
+            if let Some(client) = clients.iter().copied().min_by_key(|client| likeness(client)) {
+                clients.retain(|other| *other != client);
+                alone.retain(|main| ![server, client].contains(main));
+                plans.push(Plan {
+                    title: format!("{server} with {client}"),
+                    hosts: self.pair(server, client),
+                });
+            }
+        }
+        for main in alone {
+            let units = self.complete(vec![main.to_owned()]);
+            // One that takes no arguments cannot be told its role, so it talks to itself.
+            let has_both_roles = [&LISTENS[..], &CONNECTS, &["argv"]].iter().all(|it| self.names(&units, it));
+            plans.push(match has_both_roles {
+                true => Plan { title: format!("{main} as server and client"), hosts: self.pair(main, main) },
+                false => Plan {
+                    title: format!("{main} on one host"),
+                    hosts: vec![Host { name: "host".into(), units, ..Host::default() }],
+                },
+            });
+        }
+        plans
+    }
+
+    fn pair(&self, server: &str, client: &str) -> Vec<Host> {
+        let host = |name: &str, main: &str| Host {
+            name: name.into(),
+            units: self.complete(vec![main.to_owned()]),
+            ..Host::default()
+        };
+        let (is_one_program, mut server, mut client) =
+            (server == client, host("server", server), host("client", client));
+        let options = || self.outlines_of(&client.units).flat_map(|outline| &outline.options);
+        let mentions = |body: &[&str], word: &str| {
+            let names = body.iter().filter(|token| !token.starts_with('"'));
+            names.flat_map(|name| name.split('_')).any(|part| part.starts_with(word) || part.ends_with(word))
+        };
+        let address = options().find(|(_, body)| {
+            body.contains(&"optarg")
+                && !mentions(body, "port")
+                && ADDRESS_WORDS.iter().any(|it| mentions(body, it))
+        });
+        let role = |own: &str, other: &str| {
+            let sets = |body: &[&str], word, values: [&str; 2]| {
+                mentions(body, word)
+                    && values.iter().any(|value| body.windows(2).any(|it| it == ["=", value]))
+            };
+            let found = options().find(|(_, body)| {
+                !body.contains(&"optarg")
+                    && (sets(body, own, ["1", "true"]) || sets(body, other, ["0", "false"]))
+            });
+            found.filter(|_| is_one_program).map(|(letter, _)| format!("-{letter}"))
+        };
+        server.arguments = role("server", "client").unwrap_or_default();
+        let peer = self.names(&client.units, &["argv"]).then(|| "server".to_owned());
+        let words = [role("client", "server"), address.map(|(letter, _)| format!("-{letter}")), peer];
+        client.arguments = words.into_iter().flatten().collect::<Vec<_>>().join(" ");
+        client.is_held = !is_one_program && self.names(&server.units, &ASKS_PORT);
+        vec![server, client]
+    }
+}

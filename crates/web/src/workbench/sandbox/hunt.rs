@@ -1,0 +1,90 @@
+//! The progress and verdict of "Find a bad schedule".
+
+use engine::{HuntReport, Progress, Verdict};
+use yew::prelude::*;
+
+use crate::format::{counted, grouped};
+use crate::markdown::sentence;
+use crate::model::Subject;
+use crate::model::sandbox::{HuntState, Sandbox, SandboxAction};
+use crate::workbench::parts::View;
+
+/// The status region is always there, or a screen reader would miss its first text.
+pub(super) fn region(view: View<Sandbox>) -> Html {
+    let hunting = &view.subject().hunting;
+    let headline = |text: &str| html! { <p class="headline">{sentence(text)}</p> };
+    let (class, text) = match &hunting.state {
+        HuntState::Idle => ("idle", Html::default()),
+        HuntState::Running(_) => ("busy", headline("Searching…")),
+        HuntState::Cancelled => ("", headline("Cancelled: there is no verdict.")),
+        HuntState::Failed(reason) => ("warning", headline(&format!("Cannot search: {reason}"))),
+        HuntState::Stale => {
+            ("stale", headline("Stale: the program or its settings have changed. Search again."))
+        }
+        HuntState::Done(report) => (tone(report.verdict), details(view, report)),
+    };
+    let folds = matches!(hunting.state, HuntState::Done(_));
+    let unfolded = folds && hunting.is_unfolded;
+    html! {
+        <div class={classes!("verdict", class, unfolded.then_some("unfolded"))}>
+            <div role="status" aria-label="Verdict" tabindex={unfolded.then_some("0")}>{text}</div>
+            {match &hunting.state {
+                HuntState::Idle => Html::default(),
+                HuntState::Running(progress) => running(view, progress.as_ref()),
+                _ => html! {
+                    <div class="corner">
+                        if folds {
+                            {view.button("small", if unfolded { "Less" } else { "Details" }, SandboxAction::FoldHunt.into())}
+                        }
+                        {view.close_button("Close the verdict", SandboxAction::CloseHunt.into())}
+                    </div>
+                },
+            }}
+        </div>
+    }
+}
+
+fn tone(verdict: Verdict) -> &'static str {
+    match verdict {
+        Verdict::Verified => "good",
+        Verdict::Violation => "bad",
+        Verdict::Inconclusive => "warning",
+    }
+}
+
+fn running(view: View<Sandbox>, progress: Option<&Progress>) -> Html {
+    let counts = progress.map(|it| format!("{} of {}", grouped(it.cases_done), counted(it.cases, "run")));
+    html! {
+        <>
+            <progress aria-label="Runs tried" max={progress.map(|progress| progress.cases.max(1).to_string())}
+                value={progress.map(|progress| progress.cases_done.to_string())} />
+            <span class="muted counts">{counts}</span>
+            {view.button("small", "Cancel", SandboxAction::CancelHunt.into())}
+        </>
+    }
+}
+
+fn details(view: View<Sandbox>, report: &HuntReport) -> Html {
+    let is_replaying = view.subject().hunting.replay.is_some();
+    html! {
+        <>
+            <p class="headline">{report.headline()}{" "}</p>
+            if is_replaying {
+                <p class="row replaying">
+                    {"The timeline follows this schedule. "}
+                    {view.button("small", "Back to ordinary runs", SandboxAction::Replay(false).into())}
+                </p>
+            }
+            <div class="scenario">
+                if view.subject().explains() { <p>{sentence(&report.summary)}{" "}</p> }
+                if let Some(schedule) = &report.schedule {
+                    <p class="row">
+                        {view.button("small primary", "Load this run", SandboxAction::Replay(true).into())}
+                        <small>{"or "}<code>{format!("rdmalab run --schedule {schedule}")}</code></small>
+                    </p>
+                }
+                <ul class="bounds">for bound in &report.bounds { <li>{sentence(bound)}</li> }</ul>
+            </div>
+        </>
+    }
+}
