@@ -27,7 +27,8 @@ int main(void)
 
 	printf("listening on port %d\n", ntohs(rdma_get_src_port(listener)));
 	for (;;) {
-		struct rdma_cm_id *id = expect(listener, RDMA_CM_EVENT_CONNECT_REQUEST);
+		struct rdma_cm_id *id =
+			expect(listener, RDMA_CM_EVENT_CONNECT_REQUEST);
 
 		/* Its events must not be mixed with the next client's request. */
 		struct rdma_event_channel *own = rdma_create_event_channel();

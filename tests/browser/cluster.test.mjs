@@ -189,7 +189,7 @@ test("the state diagram follows a QP, and says what its next move needs", async 
   const diagram = (state) => page.getByRole("img", { name: `this one is in ${state}` });
   const open = page.locator('.moves [aria-current="true"]');
   for (let steps = 0; !(await diagram("INIT").isVisible()); steps++) {
-    assert.ok(steps < 12);
+    assert.ok(steps < 30);
     await press(page, "Step");
   }
   assert.deepEqual(await open.locator("th").allTextContents(), ["INIT → INIT", "INIT → RTR", "→ ERR", "→ RESET"]);

@@ -81,7 +81,7 @@ int main(void) { FILE *in = fopen("in.bin", "r"), *out = fopen("out.bin", "w");
   await field(page, "-D values").fill("STEP=1");
   await run(page);
   await page.getByText("1 file written").click();
-  const [download] = await Promise.all([page.waitForEvent("download"), button(page, "Download /out.bin").click()]);
+  const [download] = await Promise.all([page.waitForEvent("download"), button(page, /^Download .*out\.bin$/).click()]);
   assert.deepEqual([...readFileSync(await download.path())], [1, 14, 11, 255]);
 });
 

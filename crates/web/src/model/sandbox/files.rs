@@ -50,7 +50,7 @@ fn changed_lengths(old: &str, new: &str) -> (usize, usize) {
 }
 
 /// Whether hardly a line is left, as when another program is pasted over this one.
-fn is_replaced(old: &str, new: &str) -> bool {
+pub(super) fn is_replaced(old: &str, new: &str) -> bool {
     let is_telling = |line: &&str| line.trim().len() >= PASTE_BYTES && !line.starts_with('#');
     let lines: std::collections::BTreeSet<&str> = new.lines().collect();
     let telling = || old.lines().filter(is_telling);

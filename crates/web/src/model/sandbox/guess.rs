@@ -142,10 +142,12 @@ impl<'a> Survey<'a> {
                 mentions(body, word)
                     && values.iter().any(|value| body.windows(2).any(|it| it == ["=", value]))
             };
-            let found = options().find(|(_, body)| {
+            let found = options().filter(|(_, body)| {
                 !body.contains(&"optarg")
                     && (sets(body, own, ["1", "true"]) || sets(body, other, ["0", "false"]))
             });
+            // Of several, such as `-s` and `-P` for a persistent server, the role's initial wins.
+            let found = found.min_by_key(|(letter, _)| !own.starts_with(*letter));
             found.filter(|_| is_one_program).map(|(letter, _)| format!("-{letter}"))
         };
         server.arguments = role("server", "client").unwrap_or_default();

@@ -124,6 +124,7 @@ impl Sandbox {
     /// An example's note says nothing about a program that has been pasted over it.
     fn note(&self) -> &str {
         let project = self.project();
+        let is_kept = |(path, old): (&String, &str)| !files::is_replaced(old, self.text(path));
         match self.example() {
             _ if project.hosts.iter().any(|host| host.is_held) && project.is_guessed => {
                 "The hosts are a guess. Press Run, add the port that the server prints to the client's \
@@ -133,8 +134,8 @@ impl Sandbox {
                 "The hosts and their arguments are a guess. Look them over under Hosts, and press Run."
             }
             _ if project.is_guessed => "This runs on one host. Press Run, or add another under Hosts.",
-            Some(example) => &example.note,
-            None => "",
+            Some(example) if example.project.texts().all(is_kept) => &example.note,
+            _ => "",
         }
     }
 

@@ -76,7 +76,7 @@ fn details(view: View<Sandbox>, report: &HuntReport) -> Html {
                 </p>
             }
             <div class="scenario">
-                if view.subject().explains() { <p>{sentence(&report.summary)}{" "}</p> }
+                if view.subject().explains() || report.verdict != Verdict::Violation { <p>{sentence(&report.summary)}{" "}</p> }
                 if let Some(schedule) = &report.schedule {
                     <p class="row">
                         {view.button("small primary", "Load this run", SandboxAction::Replay(true).into())}

@@ -113,7 +113,7 @@ fn two_mains_become_server_and_client_with_the_files_that_each_needs() {
 #[test]
 fn one_main_plays_both_roles_by_its_options() {
     let source = "int main(int argc, char **argv) { switch (getopt(argc, argv, \"\")) {
-        case 'p': server_port = optarg; break; case 'a': get_addr(optarg); break;
+        case 'P': lasting_server = 1; break; case 'p': server_port = optarg; break; case 'a': get_addr(optarg); break;
         case 's': is_server = 1; break; case 'c': is_server = 0; break; } rdma_listen(); rdma_connect(); }";
     assert_eq!(hosts(&with(&[("a.c", source)])), ["server=a.c -- -s", "client=a.c -- -c -a server"]);
 }
@@ -139,6 +139,10 @@ fn a_pasted_program_gets_its_own_hosts_and_undo_brings_back_the_example_s() {
     let original = code(&bench).to_owned();
     bench.apply(Action::Edit(HELLO.into()));
     assert_eq!(hosts(&bench), ["host=atomics.c -- "]);
+    let mut other = open("atomics");
+    other.apply(Action::Edit(HELLO.into()));
+    set_arguments(&mut other, 0, "mine");
+    assert_eq!(other.subject.version_menu().note, "");
     bench.apply(Action::Edit(original));
     assert_eq!(bench.subject.chosen(), Version::of("atomics"));
 
