@@ -135,7 +135,7 @@ impl Sandbox {
         let name = folder.unwrap_or_else(|| stem(&project.hosts[0].units[0]).to_owned());
         self.work.programs.edit(Version::of(&format!("{OPENED}{name}")), Some(project));
         if plans.len() > 1 {
-            remarks.insert(0, format!("They hold {} programs: choose one under Hosts.", plans.len()));
+            remarks.insert(0, format!("These files hold {} programs: choose one under Hosts.", plans.len()));
         }
         let count = counted(added.len() as u64, "file");
         remarks.insert(0, format!("Opened {count}. The previous program is still in the Program menu."));

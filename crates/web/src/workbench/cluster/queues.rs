@@ -47,7 +47,7 @@ fn host(index: usize, queues: &Queues, controls: Controls) -> Html {
     html! {
         <div class={classes!("host", lane_class(index))} role="group" aria-label={format!("Queues of {}", queues.host)}>
             <h2>{&queues.host}if queues.has_exited { {" "}<small>{"has exited"}</small> }</h2>
-            if is_empty { <p class="muted">{if queues.has_exited { "No queues are left." } else { "No queues yet." }}</p> }
+            if is_empty { <p class="muted">{if queues.has_exited { "No queues are left. Go back in the run to see them." } else { "No queues yet." }}</p> }
             {parts(qps, cqs, &queues.srqs)}
             {parts(later_qps, later_cqs, &[])}
             if queues.unlisted > 0 { <p class="muted">{format!("and {} older", grouped(queues.unlisted as u64))}</p> }
