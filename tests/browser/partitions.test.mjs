@@ -43,7 +43,7 @@ test("a limited member is locked out by hand, and a fix with no loop is verified
 
 test("the patch loses a limited peer, which the counter and the trap give away", async (page) => {
   await openLesson(page, LESSON);
-  await versions(page).selectOption("The patch: ignore the top bit");
+  await versions(page).selectOption("The patch");
   await button(page, "Two limited").click();
   await button(page, "beta to gamma: no route").click();
   await entry(page, "beta", 2).fill("8001");

@@ -10,11 +10,12 @@ static int serve(void)
     int own = best_entry(seen.server, seen.sought);
     int peer = best_entry(seen.client, seen.sought);
     struct ibv_port_attr port;
+    struct ibv_wc wc;
 
     create_qp(IBV_QPT_UD, own < 0 ? 0 : own);
     post_receive(end.qp, end.mr);
-    seen.delivered =
-        poll(&(struct pollfd){end.channel->fd, POLLIN}, 1, 1000) == 1;
+    poll(NULL, 0, 1000);
+    seen.delivered = ibv_poll_cq(end.cq, 1, &wc) == 1;
     ibv_query_port(end.verbs, 1, &port);
     seen.lost = port.bad_pkey_cntr > 0;
 

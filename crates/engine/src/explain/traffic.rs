@@ -5,6 +5,7 @@ use crate::event::{Event, Posted};
 use crate::fabric::{DELAY_NANOSECONDS, Flight, Traffic};
 use crate::transport::{Activity, Problem};
 use crate::verbs::{QpId, WcStatus};
+use crate::wire::mad::Mad;
 use crate::wire::mad::smp::notice;
 use crate::words::{duration, listed, plural};
 use crate::world::World;
@@ -37,6 +38,10 @@ fn packet_text(flight: &Flight) -> String {
 
 fn packet_label(flight: &Flight) -> String {
     let name = flight.parcel.packet.name();
+    // The PSN of a MAD tells nothing.
+    if Mad::of(&flight.parcel.packet).is_some() {
+        return name;
+    }
     format!("{} {}", name.split(' ').next().unwrap_or_default(), flight.parcel.packet.psn)
 }
 

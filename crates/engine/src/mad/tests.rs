@@ -153,6 +153,7 @@ fn a_path_query_is_answered_with_a_record_or_a_status() {
     assert_eq!(rig.path(3, rig.query(1, None)), (PathAnswer::Found(path), 0));
     assert_eq!(rig.path(3, rig.query(1, Some(0x8010))).0, PathAnswer::Found(Path { pkey: 0x8010, ..path }));
     assert_eq!(rig.path(3, rig.query(4, None)).0, PathAnswer::Refused(sa::NO_RECORDS));
+    assert_eq!(rig.path(3, rig.query(4, Some(0x8010))).0, PathAnswer::Refused(sa::NO_RECORDS));
     assert_eq!(
         rig.path(3, PathQuery { destination: gid(7), ..rig.query(1, None) }).0,
         PathAnswer::Refused(sa::NO_RECORDS)

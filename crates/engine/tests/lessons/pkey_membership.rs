@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use rdma_lab_engine::view::{BroadcastGroup, PKeyTable, Picture, Trap};
-use rdma_lab_engine::{Lesson, Matrix, Session, Verdict, ViolationKind};
+use rdma_lab_engine::{Lesson, Matrix, MatrixCell, Session, Verdict, ViolationKind};
 
 use crate::{built_in, check, code, edited, ending, folder, found, play, setup, start};
 
@@ -51,9 +51,7 @@ fn matrix(lesson: &Rc<Lesson>, scenario: &str, variant: &str, inputs: &[(&str, &
     let mut matrix = Matrix::new(lesson, &setup, &["client".into(), "server".into()]).unwrap();
     // The least budget shows that it can stop after any cell.
     let cells = std::iter::repeat_with(|| matrix.run(0)).flatten().next().unwrap();
-    let row = |row: &[_]| {
-        row.iter().map(|cell: &rdma_lab_engine::MatrixCell| &*cell.class).collect::<Vec<_>>().join("|")
-    };
+    let row = |row: &[_]| row.iter().map(|cell: &MatrixCell| &*cell.class).collect::<Vec<_>>().join("|");
     cells.chunks(3).map(row).collect()
 }
 
@@ -72,7 +70,7 @@ fn the_receiver_takes_a_packet_or_counts_it_and_tells_the_manager() {
         assert_eq!(traps(&session).len(), drops.into(), "{pair}");
         let output = session.output();
         assert_eq!(output.contains("the datagram has arrived"), drops == 0, "{pair}");
-        assert!(drops == 0 || output.contains("the send's status is: success"), "{pair}: {output}");
+        assert!(output.contains("the send's status is: success"), "{pair}: {output}");
     }
 }
 
@@ -138,6 +136,7 @@ fn the_silent_drop_shows_only_in_the_receivers_counter_and_the_traps() {
     assert_eq!(trap.hosts, ["beta", "gamma"]);
     let steps = session.steps();
     assert!(steps.iter().flat_map(|step| &step.notes).any(|note| note.contains("IBV_WC_RETRY_EXC_ERR (12)")));
+    assert!(steps.iter().any(|step| step.label == "↓ CM REQ"));
     assert!(!session.lanes().iter().any(|lane| lane == "alpha" || lane == "manager"));
 
     // The counter moves with the drop, and the manager hears of it only when the trap arrives.
