@@ -113,8 +113,9 @@ int judge_send(enum ibv_wc_status status)
     seen.delivered = status == IBV_WC_SUCCESS;
     seen.lost = !seen.delivered;
     lab_require(seen.delivered,
-        "the connection came up, but its message never arrived: the "
-        "QP sends with entry %u, 0x%04x, %s", seen.index, seen.key,
+        "the connection came up, but its message never arrived "
+        "(status %d): the QP sends with entry %u, 0x%04x, %s",
+        status, seen.index, seen.key,
         PARTITION(seen.key) == PARTITION(seen.sought)
             ? "and the server is a limited member too"
             : "which is not of the path's partition");

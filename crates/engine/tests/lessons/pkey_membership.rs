@@ -213,7 +213,8 @@ fn code_that_no_variant_has_is_judged_by_what_it_does() {
         (with_body("*index = 1; return 0;"), ViolationKind::Requirement, "not of the path's partition"),
         (with_body("*index = 64; return 0;"), ViolationKind::Requirement, "past the table's end"),
         (with_body("return 0;"), ViolationKind::Uninitialised, "was never set"),
-        (with_body("void exit(int); exit(0);"), ViolationKind::Requirement, "before its work was done"),
+        (with_body("void exit(int); exit(0);"), ViolationKind::Deadlock, "alpha waits"),
+        (with_body("void exit(int); exit(3);"), ViolationKind::Requirement, "before its work was done"),
         (stops_at_a_gap, ViolationKind::Requirement, "entry 3, 0x0001, would work"),
     ] {
         let report = check(&lesson, "one-entry", &text);
