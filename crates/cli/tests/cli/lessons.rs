@@ -5,7 +5,7 @@ use crate::{lesson_file, rdmalab, rdmalab_with};
 /// A change in a state count shows up here. To accept one, write the command's output to that file.
 #[test]
 fn the_built_in_lessons_pass_with_the_pinned_state_counts() {
-    let outcome = rdmalab("test qp-cap-overflow duplicate-listen");
+    let outcome = rdmalab("test qp-cap-overflow duplicate-listen pkey-membership");
     for (found, pinned) in outcome.stdout.lines().zip(include_str!("verdicts.txt").lines()) {
         assert_eq!(found, pinned);
     }
