@@ -6,9 +6,10 @@ use super::turn::{Failure, Turn};
 use super::{Bus, Problem};
 use crate::aside::Aside;
 use crate::verbs::{
-    Completion, DatagramSource, EventType, QpState, QpType, RecvRequest, WcOpcode, WcStatus, total_length,
+    Adapter, Completion, DatagramSource, EventType, QpState, QpType, RecvRequest, WcOpcode, WcStatus,
+    total_length,
 };
-use crate::wire::Packet;
+use crate::wire::{Body, Packet};
 
 impl Turn<'_> {
     pub fn offer(&mut self, request: RecvRequest) {
@@ -103,5 +104,20 @@ impl Turn<'_> {
                 Completion { byte_len, immediate: packet.body.immediate(), source, buffer, ..bare };
             self.complete(self.qp.init.recv_cq, completion, packet.solicited);
         }
+    }
+}
+
+impl Adapter {
+    /// Whether `packet` needs a receive, and its QP has none.
+    pub(crate) fn lacks_receive_for(&self, packet: &Packet) -> bool {
+        let needs_one = match packet.body {
+            Body::Send { part, .. } => part.starts(),
+            ref other => other.immediate().is_some(),
+        };
+        needs_one
+            && self.qps.iter().find(|(id, _)| id.number() == packet.destination_qp).is_some_and(|(_, qp)| {
+                let shared = qp.init.srq.and_then(|srq| self.srqs.get(srq).ok());
+                shared.map_or(&qp.responder.receives, |srq| &srq.receives).is_empty()
+            })
     }
 }

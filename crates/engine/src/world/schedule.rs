@@ -19,6 +19,8 @@ const HEAD_START: u64 = 100;
 const SLICES: (u64, u64) = (1_000, 64_000);
 /// The statements in which a thread that gets a completion event arms its CQ again.
 const REARMING: u64 = 8;
+/// The statements that a receiver can run while a packet is on its way.
+const FLIGHT_TIME: u64 = 300;
 /// The least that a turn counts against a run's limit, so that loops of sleeps and retries end too.
 const LEAST_COST_OF_A_TURN: u64 = 50;
 
@@ -114,7 +116,27 @@ impl World {
     /// The next single step of the default schedule, with the run's timing and loss.
     pub fn suggested(&self) -> Option<Action> {
         let action = self.next_on_quiet_machine()?;
+        let action = self.late_receiver(action).map_or(action, Action::Thread);
         self.mischief(action).or(Some(action))
+    }
+
+    /// Hosts really run side by side. So before a message finds no receive, a thread of its host that has
+    /// only been waiting for its turn gets the time that the packet spends on the way.
+    fn late_receiver(&self, next: Action) -> Option<Thread> {
+        let Action::Fabric(Move::Deliver(id)) = next else { return None };
+        if self.rules.is_lesson
+            || !self.pacing.hold_ups.is_empty()
+            || self.pacing.lead >= HEAD_START + FLIGHT_TIME
+        {
+            return None;
+        }
+        let flight = self.fabric.flight(id)?;
+        let host = self.fabric.destination(&flight.parcel.packet).filter(|&host| host != flight.from)?;
+        let is_busy = |thread: &Thread| self.may_step(*thread) && !self.pacing.pollers.contains(thread);
+        self.fabric
+            .adapter(host)
+            .lacks_receive_for(&flight.parcel.packet)
+            .then(|| self.threads_of(host).find(is_busy))?
     }
 
     fn next_on_quiet_machine(&self) -> Option<Action> {

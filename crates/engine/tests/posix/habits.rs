@@ -112,6 +112,20 @@ fn a_pair_that_counts_on_kind_timing_gets_it() {
 }
 
 #[test]
+fn a_receive_that_is_posted_only_once_connected_is_in_time() {
+    let (mut hosts, (port, expected)) = (echo_hosts(), echo(&[]));
+    hosts[0].defines = vec!["LATE".into()];
+    (hosts[1].arguments, hosts[1].input) = (vec!["server".into(), port], "one two\n".into());
+    assert_eq!(run_in("habits", hosts.clone()).output, expected.output);
+    let mut session = Session::of_program(&texts("habits"), &options(hosts)).unwrap();
+    while session.step() {}
+    assert_eq!(
+        (session.status(), session.output().replace("server: ", "")),
+        (Status::Finished, expected.output)
+    );
+}
+
+#[test]
 fn wholly_unset_connection_parameters_draw_a_warning_and_count_as_zeroes() {
     let (_, outcome) = echo(&["CARELESS"]);
     assert!(

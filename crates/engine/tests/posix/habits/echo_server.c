@@ -35,6 +35,9 @@ int main(void)
 		pthread_create(&thread, NULL, serve, link->channel);
 		MUST(!rdma_accept(link->id, &(struct rdma_conn_param){0}));
 		next_event(channel, RDMA_CM_EVENT_ESTABLISHED);
+#ifdef LATE
+		link_receive(link);
+#endif
 		next_event(channel, RDMA_CM_EVENT_DISCONNECTED);
 		rdma_destroy_qp(link->id);
 		ibv_dereg_mr(link->mr);

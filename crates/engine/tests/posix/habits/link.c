@@ -35,7 +35,9 @@ struct link *link_new(struct rdma_cm_id *id)
 	MUST(!ibv_req_notify_cq(link->cq, 0));
 	MUST(!rdma_create_qp(id, pd, &(struct ibv_qp_init_attr){
 		.send_cq = link->cq, .recv_cq = link->cq, .cap = {4, 4, 1, 1}, .qp_type = IBV_QPT_RC}));
+#ifndef LATE
 	link_receive(link);
+#endif
 	return link;
 }
 
