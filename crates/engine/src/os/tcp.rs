@@ -135,11 +135,11 @@ impl Socket {
     }
 }
 
-/// Why an address cannot be had.
-pub(crate) enum Taken {
-    ByListener,
-    BySocket,
-    ByClosedConnection,
+/// What has an address that is asked for.
+pub(crate) enum Holder {
+    Listener,
+    Socket,
+    ClosedConnection,
 }
 
 /// Every host's sockets.
@@ -196,14 +196,14 @@ impl Tcp {
         }
     }
 
-    fn rival_of(&self, id: SocketId, claimant: &Socket) -> Option<Taken> {
+    fn rival_of(&self, id: SocketId, claimant: &Socket) -> Option<Holder> {
         let (_, rival) =
             self.sockets.iter().find(|&(&other, rival)| other != id && claimant.clashes_with(rival))?;
-        Some(if rival.is_listening() { Taken::ByListener } else { Taken::BySocket })
+        Some(if rival.is_listening() { Holder::Listener } else { Holder::Socket })
     }
 
     /// Port 0 asks for any free one.
-    pub fn bind(&mut self, id: SocketId, mut address: SocketAddr, now: u64) -> Result<(), Taken> {
+    pub fn bind(&mut self, id: SocketId, mut address: SocketAddr, now: u64) -> Result<(), Holder> {
         let mut claimant = self.socket(id).clone();
         if address.port() == 0 {
             address.set_port(self.free_port(claimant.host));
@@ -212,7 +212,7 @@ impl Tcp {
             self.rival_of(id, &claimant).map_or(Ok(()), Err)?;
             let closed = self.time_wait.get(&(claimant.host, address.port()));
             if closed.is_some_and(|(closed, until)| now < until.0 && claimant.clashes_with(closed)) {
-                return Err(Taken::ByClosedConnection);
+                return Err(Holder::ClosedConnection);
             }
         }
         self.socket_mut(id).local = Some(address);
@@ -220,7 +220,7 @@ impl Tcp {
     }
 
     /// The socket must be idle.
-    pub fn listen(&mut self, id: SocketId) -> Result<(), Taken> {
+    pub fn listen(&mut self, id: SocketId) -> Result<(), Holder> {
         match self.socket(id) {
             socket @ Socket { local: None, .. } => self.bind(id, SocketAddr::new(socket.wildcard(), 0), 0)?,
             socket => self.rival_of(id, socket).map_or(Ok(()), Err)?,

@@ -14,7 +14,7 @@ use crate::errno::{
 };
 use crate::fabric::Fabric;
 use crate::os::tcp::{
-    LINGER, ONLY_IPV6, REUSE_ADDRESS, REUSE_PORT, Socket, SocketId, SocketOption, State, Taken,
+    Holder, LINGER, ONLY_IPV6, REUSE_ADDRESS, REUSE_PORT, Socket, SocketId, SocketOption, State,
 };
 use crate::os::{Ready, Source};
 use crate::words::listed;
@@ -113,11 +113,11 @@ fn given_address(k: &mut Kernel, id: SocketId, binds: bool) -> Result<SocketAddr
     Ok(SocketAddr::new(address.ip().to_canonical(), address.port()))
 }
 
-fn in_use(k: &mut Kernel, port: u16, taken: Taken) -> Answer {
+fn in_use(k: &mut Kernel, port: u16, taken: Holder) -> Answer {
     let holder = match taken {
-        Taken::ByListener => "another socket listens on it",
-        Taken::BySocket => "another socket has it, and they do not both have SO_REUSEADDR",
-        Taken::ByClosedConnection => {
+        Holder::Listener => "another socket listens on it",
+        Holder::Socket => "another socket has it, and they do not both have SO_REUSEADDR",
+        Holder::ClosedConnection => {
             "a closed connection keeps it for 60 s, in TIME_WAIT; set SO_REUSEADDR before each `bind`"
         }
     };
