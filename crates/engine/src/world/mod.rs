@@ -248,6 +248,7 @@ impl World {
     pub fn apply(&mut self, action: Action, sink: &mut dyn Sink) -> Effect {
         let mut effect = Effect { statements: 1, shared: true, ..Effect::default() };
         let mover = (!self.pacing.hold_ups.is_empty()).then(|| self.party(action));
+        let is_out_of_turn = self.is_late_receiver(action);
         match action {
             Action::Thread(thread) => effect = self.step_thread(thread, sink),
             Action::Worker(host) => self.free_object(host, sink),
@@ -261,7 +262,7 @@ impl World {
             Action::HoldUp(party, nanoseconds) => self.hold_up(party, nanoseconds, sink),
             Action::User => {}
         }
-        self.note_pace(action, effect);
+        self.note_pace(action, effect, is_out_of_turn);
         mover.into_iter().for_each(|mover| self.release(mover));
         self.conclude();
         effect

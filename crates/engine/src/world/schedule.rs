@@ -80,12 +80,16 @@ impl Pacing {
 }
 
 impl World {
-    pub(super) fn note_pace(&mut self, action: Action, effect: Effect) {
+    pub(super) fn note_pace(&mut self, action: Action, effect: Effect, is_out_of_turn: bool) {
         let is_fabric_busy = self.fabric.is_busy();
         let is_polling = action.thread().is_some_and(|thread| self.is_polling_among_rivals(thread));
         let pacing = &mut self.pacing;
         pacing.steps += 1;
         match action {
+            // The sender keeps its turn.
+            Action::Thread(_) if is_out_of_turn && !effect.polled_in_vain => {
+                pacing.lead += effect.statements.max(1)
+            }
             Action::Thread(thread) => {
                 pacing.steps_in_turn =
                     if pacing.current == Some(thread) { pacing.steps_in_turn + 1 } else { 1 };
@@ -137,6 +141,11 @@ impl World {
             .adapter(host)
             .lacks_receive_for(&flight.parcel.packet)
             .then(|| self.threads_of(host).find(is_busy))?
+    }
+
+    pub(super) fn is_late_receiver(&self, action: Action) -> bool {
+        let late = || self.late_receiver(Action::Fabric(self.fabric.next_move()?));
+        action.thread().is_some_and(|thread| late() == Some(thread))
     }
 
     fn next_on_quiet_machine(&self) -> Option<Action> {
