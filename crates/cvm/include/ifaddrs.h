@@ -4,6 +4,8 @@ struct ifaddrs {
     char *ifa_name;
     unsigned ifa_flags;
     struct sockaddr *ifa_addr, *ifa_netmask;
-    union { struct sockaddr *ifa_broadaddr, *ifa_dstaddr; };
+    union { struct sockaddr *ifu_broadaddr, *ifu_dstaddr; } ifa_ifu;
     void *ifa_data;
 };
+#define ifa_broadaddr ifa_ifu.ifu_broadaddr
+#define ifa_dstaddr ifa_ifu.ifu_dstaddr

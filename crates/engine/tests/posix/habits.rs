@@ -27,10 +27,19 @@ fn by_hand(link: LinkLayer, both: &str, client: &str) -> Outcome {
     outcome
 }
 
-/// Real layouts on the wire, huge queues, partly set requests, an lkey as rkey, byte barriers, and both ways to spin.
+/// Real layouts on the wire, huge queues, partly set requests, byte barriers, and both ways to spin.
 #[test]
 fn a_pair_that_connects_by_hand_runs_in_silence() {
     by_hand(LinkLayer::InfiniBand, "", "server").is_quiet_success_with("saw 20, MTU 4096\n");
+}
+
+#[test]
+fn an_lkey_that_is_sent_as_the_rkey_works_and_is_pointed_out() {
+    let mut options = by_hand_options("", "server");
+    options.defines.push("KEY=lkey".into());
+    let outcome = run(&texts("habits"), &options);
+    assert_eq!(outcome.ending, Ending::Exited(0));
+    outcome.remarks_on(&["which is the lkey of MR 1"]);
 }
 
 #[test]
@@ -120,7 +129,7 @@ fn a_receive_that_is_posted_only_once_connected_is_in_time() {
     let mut session = Session::of_program(&texts("habits"), &options(hosts)).unwrap();
     while session.step() {}
     assert_eq!(
-        (session.status(), session.output().replace("server: ", "")),
+        (session.status(), session.output().replace("server: ", "").replace("server's serve: ", "")),
         (Status::Finished, expected.output)
     );
 }

@@ -12,6 +12,9 @@
 #include <unistd.h>
 
 #define ROUNDS 10000000
+#ifndef KEY
+#define KEY rkey
+#endif
 #define MUST(condition) do { if (!(condition)) exit(1); } while (0)
 
 struct card { struct ibv_mr region; union ibv_gid gid; uint32_t qpn, psn; uint16_t lid; };
@@ -92,7 +95,7 @@ int main(int argc, char **argv)
 		struct ibv_send_wr wr, *bad;
 		struct ibv_wc wc;
 		wr.wr_id = (uintptr_t)&wr, wr.next = NULL, wr.sg_list = &sge, wr.num_sge = 1;
-		wr.opcode = IBV_WR_RDMA_WRITE, wr.send_flags = IBV_SEND_SIGNALED, wr.wr.rdma.rkey = theirs.region.lkey;
+		wr.opcode = IBV_WR_RDMA_WRITE, wr.send_flags = IBV_SEND_SIGNALED, wr.wr.rdma.rkey = theirs.region.KEY;
 		wr.wr.rdma.remote_addr = narrows ? ntohl(htonl((uintptr_t)theirs.region.addr)) : (uintptr_t)theirs.region.addr;
 		MUST(!ibv_post_send(qp, &wr, &bad));
 		while (!ibv_poll_cq(cq, 1, &wc))
