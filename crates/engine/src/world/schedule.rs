@@ -19,6 +19,8 @@ const HEAD_START: u64 = 100;
 const SLICES: (u64, u64) = (1_000, 64_000);
 /// The statements in which a thread that gets a completion event arms its CQ again.
 const REARMING: u64 = 8;
+/// The statements that a receiver can run while a packet is on its way.
+const FLIGHT_TIME: u64 = 300;
 /// The least that a turn counts against a run's limit, so that loops of sleeps and retries end too.
 const LEAST_COST_OF_A_TURN: u64 = 50;
 
@@ -78,12 +80,16 @@ impl Pacing {
 }
 
 impl World {
-    pub(super) fn note_pace(&mut self, action: Action, effect: Effect) {
+    pub(super) fn note_pace(&mut self, action: Action, effect: Effect, is_out_of_turn: bool) {
         let is_fabric_busy = self.fabric.is_busy();
         let is_polling = action.thread().is_some_and(|thread| self.is_polling_among_rivals(thread));
         let pacing = &mut self.pacing;
         pacing.steps += 1;
         match action {
+            // The sender keeps its turn.
+            Action::Thread(_) if is_out_of_turn && !effect.polled_in_vain => {
+                pacing.lead += effect.statements.max(1)
+            }
             Action::Thread(thread) => {
                 pacing.steps_in_turn =
                     if pacing.current == Some(thread) { pacing.steps_in_turn + 1 } else { 1 };
@@ -114,7 +120,32 @@ impl World {
     /// The next single step of the default schedule, with the run's timing and loss.
     pub fn suggested(&self) -> Option<Action> {
         let action = self.next_on_quiet_machine()?;
+        let action = self.late_receiver(action).map_or(action, Action::Thread);
         self.mischief(action).or(Some(action))
+    }
+
+    /// Hosts really run side by side. So before a message finds no receive, a thread of its host that has
+    /// only been waiting for its turn gets the time that the packet spends on the way.
+    fn late_receiver(&self, next: Action) -> Option<Thread> {
+        let Action::Fabric(Move::Deliver(id)) = next else { return None };
+        if self.rules.is_lesson
+            || !self.pacing.hold_ups.is_empty()
+            || self.pacing.lead >= HEAD_START + FLIGHT_TIME
+        {
+            return None;
+        }
+        let flight = self.fabric.flight(id)?;
+        let host = self.fabric.destination(&flight.parcel.packet).filter(|&host| host != flight.from)?;
+        let is_busy = |thread: &Thread| self.may_step(*thread) && !self.pacing.pollers.contains(thread);
+        self.fabric
+            .adapter(host)
+            .lacks_receive_for(&flight.parcel.packet)
+            .then(|| self.threads_of(host).find(is_busy))?
+    }
+
+    pub(super) fn is_late_receiver(&self, action: Action) -> bool {
+        let late = || self.late_receiver(Action::Fabric(self.fabric.next_move()?));
+        action.thread().is_some_and(|thread| late() == Some(thread))
     }
 
     fn next_on_quiet_machine(&self) -> Option<Action> {
