@@ -1,8 +1,8 @@
 //! Guessing which hosts run which files, and with what arguments. It only fills in the form.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
-use super::outline::{Outline, includes};
+use super::outline::Outline;
 use super::project::{Host, Kind, Project, folder, stem};
 
 const LISTENS: [&str; 2] = ["listen", "rdma_listen"];
@@ -19,16 +19,44 @@ pub(crate) struct Plan {
     pub hosts: Vec<Host>,
 }
 
+/// What the files of one program have and ask for, so far.
+#[derive(Default)]
+struct Linked<'a> {
+    exports: BTreeSet<&'a str>,
+    wanted: BTreeSet<&'a str>,
+    /// The stems of their headers, and of the C files that are compiled or included.
+    headers: BTreeSet<&'a str>,
+    units: BTreeSet<&'a str>,
+}
+
+impl<'a> Linked<'a> {
+    fn add(&mut self, path: &'a str, outline: &Outline<'a>) {
+        self.exports.extend(&outline.exports);
+        self.wanted.extend(outline.names.difference(&outline.functions));
+        self.units.insert(stem(path));
+        for name in &outline.includes {
+            let stems = if Kind::of(name) == Kind::Unit { &mut self.units } else { &mut self.headers };
+            stems.insert(stem(name));
+        }
+    }
+
+    fn needs(&self, path: &str, outline: &Outline<'a>) -> bool {
+        // A file of variables has no function to be asked for, but it has a header.
+        (self.headers.contains(stem(path)) || !self.wanted.is_disjoint(&outline.exports))
+            && !self.units.contains(stem(path))
+            && self.exports.is_disjoint(&outline.exports)
+    }
+}
+
 /// The outline of each C file.
 pub(super) struct Survey<'a> {
-    project: &'a Project,
     outlines: BTreeMap<&'a str, Outline<'a>>,
 }
 
 impl<'a> Survey<'a> {
     pub fn of(project: &'a Project) -> Survey<'a> {
         let units = project.texts().filter(|(path, _)| Kind::of(path) == Kind::Unit);
-        Survey { project, outlines: units.map(|(path, text)| (path.as_str(), Outline::of(text))).collect() }
+        Survey { outlines: units.map(|(path, text)| (path.as_str(), Outline::of(text))).collect() }
     }
 
     pub fn mains(&self) -> impl Iterator<Item = &'a str> {
@@ -41,37 +69,22 @@ impl<'a> Survey<'a> {
 
     /// `units`, and the files that they need. Of rivals, one in the first unit's folder wins.
     pub fn complete(&self, mut units: Vec<String>) -> Vec<String> {
-        let home = units.first().map_or("", |unit| folder(unit)).to_owned();
-        loop {
-            let needed = self.outlines.iter().filter(|(path, outline)| self.needs(&units, path, outline));
-            match needed.min_by_key(|(path, _)| folder(path) != home) {
-                Some((path, _)) => units.push((*path).to_owned()),
-                None => return units,
-            }
+        let home = units.first().map_or("", |unit| folder(unit));
+        let is_spare =
+            |path: &str, outline: &Outline| !outline.has_main() && !units.iter().any(|it| it == path);
+        let mut spare: Vec<_> =
+            self.outlines.iter().filter(|(path, outline)| is_spare(path, outline)).collect();
+        spare.sort_by_key(|(path, _)| folder(path) != home);
+        let mut linked = Linked::default();
+        for (path, outline) in units.iter().filter_map(|unit| self.outlines.get_key_value(unit.as_str())) {
+            linked.add(path, outline);
         }
-    }
-
-    fn needs(&self, units: &[String], path: &str, outline: &Outline) -> bool {
-        let have = || self.outlines_of(units);
-        let clashes = || have().any(|own| !own.exports.is_disjoint(&outline.exports));
-        let is_lacking = |name| have().any(|own| own.names.contains(name) && !own.functions.contains(name));
-        // A file of variables has no function to be asked for, but it has a header.
-        let has_included_header = || {
-            let texts = units.iter().filter_map(|unit| self.project.files.get(unit)?.text());
-            texts.flat_map(includes).any(|(name, is_quoted)| is_quoted && stem(name) == stem(path))
-                && !units.iter().any(|unit| stem(unit) == stem(path))
-        };
-        let is_included = || {
-            let mut texts = units.iter().filter_map(|unit| self.project.files.get(unit)?.text());
-            texts.any(|text| {
-                includes(text).any(|(name, _)| Kind::of(name) == Kind::Unit && stem(name) == stem(path))
-            })
-        };
-        !outline.has_main()
-            && !units.iter().any(|unit| unit == path)
-            && (outline.exports.iter().any(is_lacking) || has_included_header())
-            && !clashes()
-            && !is_included()
+        while let Some(index) = spare.iter().position(|(path, outline)| linked.needs(path, outline)) {
+            let (path, outline) = spare.remove(index);
+            linked.add(path, outline);
+            units.push((*path).to_owned());
+        }
+        units
     }
 
     fn names(&self, units: &[String], words: &[&str]) -> bool {

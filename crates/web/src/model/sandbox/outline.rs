@@ -13,6 +13,8 @@ pub(super) struct Outline<'a> {
     pub exports: BTreeSet<&'a str>,
     /// Every word within braces.
     pub names: BTreeSet<&'a str>,
+    /// The names that it includes in quotes.
+    pub includes: Vec<&'a str>,
     /// Each `case 'x':`, with the tokens up to its `break`.
     pub options: Vec<(char, Vec<&'a str>)>,
 }
@@ -76,6 +78,7 @@ impl<'a> Outline<'a> {
                 _ => {}
             }
         }
+        outline.includes = includes(text).filter_map(|(name, is_quoted)| is_quoted.then_some(name)).collect();
         outline
     }
 

@@ -111,6 +111,18 @@ fn two_mains_become_server_and_client_with_the_files_that_each_needs() {
 }
 
 #[test]
+fn a_file_of_variables_is_linked_and_an_included_c_file_is_not() {
+    let mut bench = with(&[
+        ("a.c", "#include \"state.h\"\n#include \"part.c\"\nint main(void) { return state + part(); }"),
+        ("state.h", "extern int state;"),
+        ("state.c", "int state;"),
+        ("part.c", "int part(void) { return 0; }"),
+    ]);
+    assert_eq!(hosts(&bench), ["host=a.c state.c -- "]);
+    finish(&mut bench);
+}
+
+#[test]
 fn one_main_plays_both_roles_by_its_options() {
     let source = "int main(int argc, char **argv) { switch (getopt(argc, argv, \"\")) {
         case 'P': lasting_server = 1; break; case 'p': server_port = optarg; break; case 'a': get_addr(optarg); break;
