@@ -3,6 +3,8 @@
 mod checker;
 mod duplicate_listen;
 mod format;
+mod ipoib_cm_race;
+mod peers;
 mod pkey_membership;
 mod qp_cap_overflow;
 mod session;
