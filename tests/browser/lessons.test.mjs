@@ -98,6 +98,61 @@ test("wasm and native agree on a hang, and on a size that wraps", async (page) =
   await assertSameAsNative(page, "qp-cap-overflow", "--set", "max_inline_data=0xFFFFFFFF");
 });
 
+/** Clicks an actor's card until the narration says `words`. */
+async function move(page, actor, words) {
+  const card = page.getByRole("group", { name: "Who moves next" }).getByRole("button", { name: actor }).and(
+    page.locator(`:has(.actor:text-is("${actor}"))`),
+  );
+  do {
+    const before = await position(page);
+    await card.click();
+    assert.equal(await position(page), before + 1);
+  } while (!(await narration(page).textContent()).includes(words));
+}
+
+test("ipoib-cm-race: put a buffer on the wrong queue by hand, follow it to the crash, and fix it", async (page) => {
+  await openLesson(page, "ipoib-cm-race");
+  await openAct(page, "Make it go wrong");
+  await move(page, "network", "a packet from beta");
+  await move(page, "cm-worker", "rx_sge[1].addr to gamma-1");
+  await move(page, "napi", "rx_sge[1].addr to beta-4");
+  await shows(narration(page), /overwrites rx_sge\[1\].addr, which cm-worker set/);
+  await move(page, "cm-worker", "posts beta-4");
+  await shows(page.getByRole("group", { name: "From gamma" }).locator(".receive.bad"), "beta-4");
+  await page.getByText("Goal reached").waitFor();
+  await lab.runToEnd(page);
+  await shows(narration(page), /Memory fault: .* from gamma to beta-4, a buffer of another connection/);
+  await page.getByRole("tab", { name: "Packets" }).click();
+  await shows(page.getByRole("group", { name: "Ladder" }), "CM REP");
+  assert.equal(await button(page, "Drop").count(), 0);
+
+  await openAct(page, "Fix it, and check");
+  assert.match(await check(page), /^Violation/);
+  await button(page, "Load counterexample").first().click();
+  await assertSameAsNative(page, "ipoib-cm-race", "--counterexample");
+  // A pair for each CPU, with no lock: right only once napi is kept off that CPU meanwhile.
+  const perCpu = `$1
+    static struct ib_recv_wr wrs[NR_CPUS];
+    static struct ib_sge sges[NR_CPUS][RX_PIECES];
+    /* enter */
+    int cpu = smp_processor_id();
+    init_rx_sge(sges[cpu]);
+    for (int i = 0; i < RX_PIECES; i++)
+        sges[cpu][i].addr = ring->slot[id].mapping[i];
+    wrs[cpu] = (struct ib_recv_wr){ NULL, id | IPOIB_OP_CM | IPOIB_OP_RECV, sges[cpu], RX_PIECES };
+    int err = ib_post_recv(ring->qp, &wrs[cpu], NULL);
+    /* leave */
+    return err;
+}`;
+  await replace(page, /(int post_receive.*\n\{)[^}]*\}/, perCpu);
+  assert.match(await check(page), /^Violation.*same-cpu/);
+  await replace(page, "/* enter */", "local_bh_disable();");
+  await replace(page, "/* leave */", "local_bh_enable();");
+  assert.match(await check(page), /^Verified/);
+  await shows(page.locator(".bounds li").first(), "Only the order of cm-worker and napi is searched");
+  await page.getByText("Goal reached").waitFor();
+});
+
 test("wasm and native agree on an underflow, and on a race that Check finds", async (page) => {
   await openLesson(page, "duplicate-listen");
   await openAct(page, "Listen twice");

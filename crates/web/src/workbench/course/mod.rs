@@ -38,12 +38,15 @@ impl Layout for Course {
                 <button class="to-goal" onclick={scroll_to_goal}>{"✓ Goal met: see what is next"}</button>
             }
         };
+        let files =
+            course.scenario().has_peers().then_some(Download::Capture).into_iter().chain([Download::Run]);
+        let downloads = files.map(|file| file.button(on_download)).collect();
         html! {
             <div class="panels">
                 {story::panel(view, exit)}
                 {code::panel(general, check, html! { <>{menu}{note}</> }, verdict::region(view))}
                 {side::panel(general, inputs::form(view), pictures::all(view))}
-                {timeline::panel(general, Download::Run.button(on_download))}
+                {timeline::panel(general, downloads)}
                 {transport::bar(general, Html::default(), to_goal)}
             </div>
         }
