@@ -121,7 +121,7 @@ test("ipoib-cm-race: put a buffer on the wrong queue by hand, follow it to the c
   await shows(page.getByRole("group", { name: "From gamma" }).locator(".receive.bad"), "beta-4");
   await page.getByText("Goal reached").waitFor();
   await lab.runToEnd(page);
-  await shows(narration(page), /Memory fault: .* from gamma to beta-4, a buffer of another connection/);
+  await shows(narration(page), /Memory fault: .* gamma's packet to beta-4, another connection's buffer/);
   await page.getByRole("tab", { name: "Packets" }).click();
   await shows(page.getByRole("group", { name: "Ladder" }), "CM REP");
   assert.equal(await button(page, "Drop").count(), 0);

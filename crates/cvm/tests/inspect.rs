@@ -200,3 +200,25 @@ fn side_effects_and_nonsense_do_not_parse() {
         assert!(Expression::parse(text).is_err(), "{text}");
     }
 }
+
+#[test]
+fn instances_are_found_by_type_under_their_most_direct_name() {
+    let machine = stopped(
+        "struct item { struct item *next; };
+        struct box { int n; struct item inside; };
+        struct item *alias, pair[2], *none;
+        void inner(struct item *again, struct item *gone) { struct item local, *unset; alias = &local; abort(); }
+        int main(void) {
+            struct box *own = calloc(1, sizeof *own);
+            struct item *freed = malloc(sizeof *freed);
+            free(freed);
+            inner(&own->inside, freed);
+        }",
+    );
+    let found = machine.instances("item");
+    let found: Vec<_> = found.iter().map(|instance| (instance.name.as_str(), instance.thread)).collect();
+    assert_eq!(
+        found,
+        [("pair[0]", None), ("pair[1]", None), ("local", Some(MAIN)), ("own->inside", Some(MAIN))]
+    );
+}

@@ -112,7 +112,7 @@ impl Marks {
                         plural((position - mark.position) as u64, "step")
                     )),
                     Some((_, rival)) if is_copied && next.remarks.is_empty() => {
-                        next.remarks.push(format!("But it was {rival} that last set {}.", field()));
+                        next.remarks.push(format!("{} was last set by {rival}.", field()));
                     }
                     _ => {}
                 }

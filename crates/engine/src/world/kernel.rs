@@ -50,10 +50,7 @@ impl World {
         Some(match self.hold_on(thread)? {
             Hold::Idle => "has nothing to do".into(),
             Hold::Interrupted(by) => {
-                format!(
-                    "cannot go on until {}, which has interrupted it on CPU {cpu}, is done",
-                    self.thread_name(by)
-                )
+                format!("has been interrupted by {} on CPU {cpu}", self.thread_name(by))
             }
             Hold::Masked(by) => {
                 format!("cannot start while {} has softirqs off on CPU {cpu}", self.thread_name(by))

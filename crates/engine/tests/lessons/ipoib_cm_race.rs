@@ -162,7 +162,7 @@ fn the_shortest_story_ends_in_another_connections_buffer_even_on_one_cpu() {
         assert_eq!(picture.requests[0].cells[0].writer.as_deref(), Some(REPOST));
         let crash = ending(&play(session)).unwrap();
         assert_eq!(crash.kind, ViolationKind::Memory);
-        assert!(crash.message.contains("from gamma to beta-4, a buffer of another connection"), "{crash}");
+        assert!(crash.message.contains("gamma's packet to beta-4, another connection's buffer"), "{crash}");
     }
 }
 
@@ -173,7 +173,7 @@ fn a_wrong_id_frees_a_buffer_that_is_still_posted() {
     until(&mut session, REPOST, "has finished");
     let session = play(session);
     let crash = ending(&session).unwrap();
-    assert!(crash.message.contains("to gamma-2, a buffer that has been freed"), "{crash}");
+    assert!(crash.message.contains("to gamma-2, which has been freed"), "{crash}");
     let line = |location: &cvm::Location| {
         code(&lesson(), "original").lines().nth(location.line as usize - 1).unwrap().to_owned()
     };
@@ -268,7 +268,7 @@ fn fixes_that_no_variant_has_are_verified() {
         return err;";
     for fix in [
         own_pair(
-            "static struct pair all[NR_CPUS][2], *unused; struct pair *own = &all[smp_processor_id()][in_serving_softirq()];",
+            "static struct pair all[NR_CPUS][2]; struct pair *own = &all[smp_processor_id()][in_serving_softirq()];",
             "",
         ),
         own_pair("struct pair *own = kmalloc(sizeof *own, GFP_ATOMIC);", "kfree(own);"),
@@ -305,7 +305,7 @@ fn wrong_fixes_are_told_what_is_wrong() {
     for (attempt, words) in [
         (wrapped("udelay(100);", ""), "A receive on"),
         (wrapped("static int busy; while (busy) {} busy = 1;", "busy = 0;"), "A receive on"),
-        (wrapped("static int busy; while (xchg(&busy, 1)) {}", "busy = 0;"), "has interrupted it on CPU 0"),
+        (wrapped("static int busy; while (xchg(&busy, 1)) {}", "busy = 0;"), "interrupted by napi on CPU 0"),
         (wrapped("static DEFINE_MUTEX(m); mutex_lock(&m);", "mutex_unlock(&m);"), "not allowed in a softirq"),
         (lock("spin_lock_bh", "msleep(1);"), "not allowed under a spin lock"),
         (lock("spin_lock_bh", "spin_unlock(&l);"), "`fill_ring` returns with softirqs still off"),
@@ -377,5 +377,5 @@ erf:infiniband 0x0014
 erf:infiniband:ethertype:ip:udp:data 192.0.2.2 1029 1 1
 erf:infiniband
 ";
-    assert_eq!(dissect(&session.cluster().capture().to_vec(), fields), expected);
+    assert_eq!(dissect(&session.cluster().capture(), fields), expected);
 }

@@ -191,6 +191,7 @@ fn post(
         });
         return Ok(Flow::Again { phase });
     };
+    context.ipoib_mut()?.postings.remove(&thread);
     let outcome = enqueue(call, context, posting, wr_id)?;
     let next = if outcome.is_ok() { call.memory().read_uint(posting.request + layout::NEXT, 8)? } else { 0 };
     if next != 0 {
@@ -203,7 +204,6 @@ fn post(
         context.ipoib_mut()?.postings.insert(thread, Posting { request: next, wr_id: None, ..posting });
         return Ok(Flow::Again { phase });
     }
-    context.ipoib_mut()?.postings.remove(&thread);
     context.kernel_thread(thread).masks -= 1;
     let Err(refusal) = outcome else { return Ok(Flow::Return(0)) };
     context.refused(call, function, refusal.errno(), || refusal.to_string());
@@ -256,10 +256,11 @@ fn enqueue(
 }
 
 fn audit(call: &Call, context: &mut Context, ring: RingId, request: &RecvRequest) -> Result<(), Fault> {
-    let mispost = context.ipoib()?.interface.audit(ring, request);
+    let (mispost, is_fatal) =
+        (context.ipoib()?.interface.audit(ring, request), context.ipoib()?.audits_posts);
     context.tell_of(|names| {
         let (targets, id) = (listed(names.targets(request), "and"), id_text(request.wr_id));
-        let label = format!("{}post {targets}", if mispost.is_some() { "⚠ " } else { "" });
+        let label = format!("{}post {targets}", if mispost.is_some() && !is_fatal { "⚠ " } else { "" });
         (
             label,
             format!("copies the addresses too, and posts {targets} as {id} on {} queue", names.whose(ring)),
@@ -273,7 +274,7 @@ fn audit(call: &Call, context: &mut Context, ring: RingId, request: &RecvRequest
         Mispost::NoBuffer | Mispost::Freed(_) => Sighting::PostedNoBuffer,
     });
     let message = context.namer()?.mispost(ring, request, mispost);
-    if context.ipoib()?.audits_posts {
+    if is_fatal {
         return Err(context.violation(ViolationKind::Requirement, message));
     }
     context.warn(call, || format!("{message}. The post succeeds all the same"));

@@ -92,16 +92,14 @@ impl Context<'_> {
         let (sighting, what, freed_at) = match stray {
             Stray::Freed(buffer) => (
                 Sighting::WroteFreedMemory,
-                "a buffer that has been freed",
+                "which has been freed",
                 names.interface.memory.freed_at(buffer).0,
             ),
-            Stray::Foreign(_) => (Sighting::WroteForeignMemory, "a buffer of another connection", None),
-            Stray::NoBuffer => (Sighting::WroteForeignMemory, "where there is no buffer at all", None),
+            Stray::Foreign(_) => (Sighting::WroteForeignMemory, "another connection's buffer", None),
+            Stray::NoBuffer => (Sighting::WroteForeignMemory, "where there is no buffer", None),
         };
         let (peer, place) = (names.host(flight.from), names.address(address));
-        let message = format!(
-            "the adapter writes a packet from {peer} to {place}, {what}. The receive was posted here"
-        );
+        let message = format!("the adapter writes {peer}'s packet to {place}, {what}");
         self.ipoib_mut()?.sightings.insert(sighting);
         Err(Fault {
             span: posted_at.map(|site| site.span),
@@ -144,7 +142,7 @@ fn data_words(names: Namer, sender: &str, happened: &[Traffic]) -> (String, Stri
     let delivers = format!("delivers a packet from {sender}");
     match place {
         Some(place) => {
-            (format!("packet → {place}"), format!("{delivers}: the adapter writes it to {place}{report}"))
+            (format!("into {place}"), format!("{delivers}: the adapter writes it to {place}{report}"))
         }
         None => ("packet".into(), delivers),
     }

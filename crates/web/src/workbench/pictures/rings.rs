@@ -212,9 +212,15 @@ fn buffer(buffer: &BufferView, across: Across) -> Html {
     let place = buffer.slot.map_or("no slot".into(), |slot| format!("slot {slot}"));
     html! {
         <div class={classes!("cell", "buffer", class)} style={across.style(BUFFERS)}>
-            <small>{place}</small>{" "}<b>{&buffer.name}</b>{" "}<small class="state">{state}</small>
+            <small>{place}</small>{" "}{buffer_name(&buffer.name)}{" "}<small class="state">{state}</small>
         </div>
     }
+}
+
+/// Where room is short, the serial number matters more than the rest of the name.
+fn buffer_name(name: &str) -> Html {
+    let (owner, serial) = name.split_at(name.rfind('-').unwrap_or(0));
+    html! { <b class="buffer-name"><span>{owner}</span>{serial}</b> }
 }
 
 fn writer_class(view: View, cell: &Cell) -> Option<String> {
@@ -234,7 +240,7 @@ fn descriptor(view: View, descriptor: &Descriptor, style: String) -> Html {
         );
         html! {
             <p {class}>
-                <code class="field">{&cell.label}</code>{" "}<b>{&cell.value}</b>
+                <code class="member">{&cell.label}</code>{" "}<b>{&cell.value}</b>
                 if let Some(writer) = &cell.writer {
                     <span class="writer" title={format!("last written by {writer}")}>
                         {spoken(", written by ")}{shape(view.bench.lane(writer), !cell.is_pending)}<span>{writer}</span>
@@ -256,7 +262,7 @@ pub(super) fn kernel_threads(view: View, rows: &[KernelThreadView]) -> Html {
     html! {
         <table class="kernel-threads">
             <thead>
-                <tr>for heading in ["Thread", "CPU", "State", "Stack"] { <th scope="col">{heading}</th> }</tr>
+                <tr>for heading in ["Thread", "CPU", "State", "Structs on stack"] { <th scope="col">{heading}</th> }</tr>
             </thead>
             <tbody>
                 for row in rows {
