@@ -47,7 +47,7 @@ fn letting_the_network_choose_too_changes_no_verdict() {
 fn hosts_are_few_and_have_different_names() {
     let with = |hosts| changed("lesson.toml", r#"["alpha", "beta", "gamma"]"#, hosts).err().unwrap();
     assert!(with("[]").contains("from 1 to 16 hosts"));
-    assert!(with(r#"["alpha", "alpha"]"#).contains("more than one host `alpha`"));
+    assert!(with(r#"["alpha", "alpha"]"#).contains("two hosts are called alpha"));
 }
 
 #[test]
