@@ -6,6 +6,7 @@ use crate::aside::{Origin, Site};
 use crate::cm::{CepId, Change, ListenError, ListenKey, Misuse, ObjectId, Overlap};
 use crate::explain::{Finding, Why};
 use crate::fabric::Traffic;
+use crate::mad::{Delivery, RequestId};
 use crate::verbs::{Object, Operation};
 use crate::world::Thread;
 
@@ -39,6 +40,7 @@ pub(crate) enum Event {
     },
     Finding(Box<Finding>),
     Posted(Posted),
+    Mad(MadEvent),
     PKeyRead {
         host: usize,
         index: u16,
@@ -105,6 +107,13 @@ pub(crate) struct Posted {
     pub is_inline: bool,
     pub is_signaled: bool,
     pub origin: Origin,
+}
+
+/// What a program has done with a MAD.
+#[derive(Clone, Debug)]
+pub(crate) enum MadEvent {
+    Sent { id: RequestId, written_tid: u64 },
+    Read(Delivery),
 }
 
 /// The call behind a change to an object.

@@ -53,7 +53,8 @@ mod words;
 mod world;
 
 pub use check::{
-    Band, Check, Counterexample, Matrix, MatrixCell, Progress, RangeMap, Report, ScenarioReport, Verdict,
+    Band, Check, Counterexample, Lap, Matrix, MatrixCell, Progress, RangeMap, Report, ScenarioReport,
+    Stopwatch, Verdict,
 };
 pub use explain::{Explanation, Note, Place};
 pub use hunt::{Hunt, HuntReport};

@@ -7,7 +7,6 @@ int main(void)
 {
     struct port port;
 
-    prepare_requests();
     port_open(&port);
     lab_begin();
     discover(&port, 1);

@@ -1,15 +1,18 @@
+#include <time.h>
 #include "judge.h"
 
-/* libibmad of 2009 put a random number in the upper half. */
+/* libibmad of 2009 put a random number in the upper half. Question n adds n, so no two threads race for a TID. */
 #define FIRST_TID 0x1234567800001001
+#define NO_CABLE 20
 
 enum outcome { OPEN, ANSWERED, FAILED } outcomes[MOST_QUESTIONS];
-static struct packet requests[MOST_QUESTIONS];
+int dead_peers;
+static struct timespec start;
 
 void port_open(struct port *port)
 {
     port->fd = umad_open_port(NULL, 0);
-    port->agent = umad_register(port->fd, 0x81, 1, 0, NULL);
+    port->agent = umad_register(port->fd, DIRECTED_SMP, 1, 0, NULL);
 }
 
 void port_close(struct port *port)
@@ -17,25 +20,33 @@ void port_close(struct port *port)
     umad_close_port(port->fd);
 }
 
-void prepare_requests(void)
+static int index_of(int question)
 {
-    for (int question = 0; question < MOST_QUESTIONS; question++) {
-        struct question asked = questions[question];
-        struct packet *request = &requests[question];
+    int index = earlier + question;
 
-        *request = (struct packet){.mad = {1, 0x81, 1, 0x01, [17] = asked.attribute, [32] = 0xff, 0xff, 0xff, 0xff}};
-        umad_set_addr(request, 0xffff, 0, 0, 0);
-        request->words[1] = htobe64(FIRST_TID + question);
-        request->mad[7] = asked.route == UNPLUGGED ? 2 : 1;
-        request->mad[129] = asked.route == INVALID ? 2 : 1;
-        request->mad[130] = asked.route == UNPLUGGED ? 5 : 0;
-    }
+    lab_require(question >= 0 && index < MOST_QUESTIONS && questions[index].attribute,
+                "there is no question %d", question);
+    return index;
+}
+
+static enum route route_of(int index)
+{
+    return questions[index].route == PEER && index < dead_peers ? UNPLUGGED : questions[index].route;
 }
 
 void build_request(struct packet *request, int question)
 {
-    lab_require(question >= 0 && question < MOST_QUESTIONS, "there is no question %d", question);
-    *request = requests[question];
+    int index = index_of(question);
+    enum route route = route_of(index);
+
+    *request = (struct packet){
+        .mad = {1, DIRECTED_SMP, 1, GET, [17] = questions[index].attribute, [32] = 0xff, 0xff, 0xff, 0xff},
+    };
+    umad_set_addr(request, 0xffff, 0, 0, 0);
+    request->words[1] = htobe64(FIRST_TID + index);
+    request->mad[7] = route == PEER || route == UNPLUGGED ? 2 : 1; /* hops */
+    request->mad[129] = route == INVALID ? 2 : 1;
+    request->mad[130] = route == PEER ? 2 + index : route == UNPLUGGED ? NO_CABLE : 0;
 }
 
 uint64_t tid_of(const struct packet *packet)
@@ -48,28 +59,50 @@ uint8_t class_of(const struct packet *packet)
     return packet->mad[1];
 }
 
+void start_clock(void)
+{
+    clock_gettime(CLOCK_MONOTONIC, &start);
+}
+
+long microseconds_passed(void)
+{
+    struct timespec now;
+
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return ((now.tv_sec - start.tv_sec) * 1000000000 + now.tv_nsec - start.tv_nsec) / 1000;
+}
+
+static void judge_reply(int index, const struct packet *reply)
+{
+    lab_require(reply->mad[3] == GET_RESPONSE && reply->words[8],
+                "question %d is given a packet that is not a reply", index);
+    lab_require((uint32_t)tid_of(reply) == (uint32_t)FIRST_TID + index,
+                "question %d is given the reply to another question", index);
+    lab_require(class_of(reply) == DIRECTED_SMP && reply->mad[17] == questions[index].attribute,
+                "question %d is given the reply to another agent's request, which has the same lower half", index);
+}
+
 void report(int question, const struct packet *reply)
 {
-    lab_require(question >= 0 && question < MOST_QUESTIONS, "there is no question %d", question);
-    lab_require(outcomes[question] == OPEN, "question %d is reported twice", question);
-    outcomes[question] = reply ? ANSWERED : FAILED;
-    if (reply) {
-        lab_require(reply->mad[3] == 0x81, "question %d is given a packet that is not a reply", question);
-        lab_require((uint32_t)tid_of(reply) == (uint32_t)FIRST_TID + question,
-                    "question %d is given the reply to another question", question);
-        return;
-    }
-    lab_require(questions[question].route != SWITCH, "question %d fails, although the switch answers it", question);
-    /* Time passes only when nothing else can move, so whatever is still open has waited for this time-out. */
-    for (int other = 0; other < MOST_QUESTIONS && questions[question].route == UNPLUGGED; other++)
-        lab_require(!questions[other].attribute || outcomes[other] != OPEN,
-                    "question %d has had to wait until question %d timed out", other, question);
+    int index = index_of(question);
+
+    if (reply)
+        judge_reply(index, reply);
+    lab_require(outcomes[index] == OPEN, "question %d is reported twice", index);
+    outcomes[index] = reply ? ANSWERED : FAILED;
+    lab_require(reply || route_of(index) >= UNPLUGGED, "question %d fails, although the fabric answers it", index);
+#ifdef IN_PARALLEL
+    if (microseconds_passed() >= TIMEOUT_MS * 1000)
+        lab_require(!reply, "question %d has had to wait for a time-out, although its node answers at once", index);
+    else
+        lab_require(reply, "question %d is given up before TIMEOUT_MS have passed", index);
+#endif
 }
 
 void require_reported(int count)
 {
-    for (int question = 0; question < count; question++)
-        lab_require(outcomes[question] != OPEN, "question %d is never reported", question);
+    for (int index = 0; index < count; index++)
+        lab_require(outcomes[index] != OPEN, "question %d is never reported", index);
 }
 
 int mad_send_via(struct port *port, struct packet *request)

@@ -9,7 +9,6 @@ int main(void)
 {
     struct port port;
 
-    prepare_requests();
     port_open(&port);
     lab_begin();
     discover(&port, 3);

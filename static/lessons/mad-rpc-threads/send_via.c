@@ -8,7 +8,6 @@ int main(void)
     struct port port;
     struct packet request, reply;
 
-    prepare_requests();
     port_open(&port);
     build_request(&request, 1);
     lab_begin();

@@ -6,7 +6,10 @@
 #define MAD_SIZE 256
 #define TIMEOUT_MS 1000
 #define ATTEMPTS 3
-#define MOST_QUESTIONS 3
+#define MOST_QUESTIONS 8
+
+enum class { LID_ROUTED_SMP = 0x01, DIRECTED_SMP = 0x81 };
+enum method { GET = 0x01, GET_RESPONSE = 0x81 };
 
 /* A descriptor, with one queue of received MADs, and an agent for directed SMPs. */
 struct port {
@@ -30,7 +33,8 @@ void build_request(struct packet *request, int question);
 uint64_t tid_of(const struct packet *packet);
 uint8_t class_of(const struct packet *packet);
 
-/* Asks questions 0 to count - 1, and reports each once: with its reply, or with NULL if there is none. */
+/* Asks questions 0 to count - 1, and reports each as soon as it is settled: with its reply, or
+ * with NULL if there is none. */
 void discover(struct port *port, int count);
 void report(int question, const struct packet *reply);
 

@@ -8,12 +8,14 @@ mod outcome;
 mod range_map;
 mod report;
 mod search;
+mod stopwatch;
 
 use std::rc::Rc;
 
 pub use matrix::{Matrix, MatrixCell};
 pub use range_map::{Band, RangeMap};
 pub use report::{Counterexample, Progress, Report, ScenarioReport, Verdict};
+pub use stopwatch::{Lap, Stopwatch};
 
 pub(crate) use model::schedule_to;
 

@@ -9,6 +9,7 @@ mod ports;
 mod problems;
 mod refusals;
 mod requests;
+mod mad;
 mod traffic;
 mod waiting;
 
@@ -102,7 +103,7 @@ pub(crate) fn step(actor: String, origin: Option<Site>, events: &[Event], world:
 
 fn kind(events: &[Event]) -> StepKind {
     let of_event = |event: &Event| match event {
-        Event::Verb { .. } | Event::Refused { .. } | Event::Posted(_) => Some(StepKind::Verb),
+        Event::Verb { .. } | Event::Refused { .. } | Event::Posted(_) | Event::Mad(_) => Some(StepKind::Verb),
         Event::Traffic { traffic: Traffic::Adapter { .. }, .. } => None,
         Event::Traffic { .. } => Some(StepKind::Packet),
         _ => None,
@@ -127,6 +128,7 @@ fn clause(event: &Event, world: &World) -> Option<Clause> {
             Clause::new(Rank::Stack, "print", format!("prints “{}”", excerpt(&text, 2 * CODE_WIDTH)))
         }
         Event::Verb { label, clause } => Clause::new(Rank::Stack, *label, clause),
+        Event::Mad(event) => mad::clause(event),
         Event::Told { label, clause } => Clause::new(Rank::Protocol, label, clause),
         Event::Refused { function, .. } => {
             Clause::new(Rank::Stack, "refused", format!("is refused by `{function}`"))

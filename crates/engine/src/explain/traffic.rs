@@ -1,11 +1,13 @@
 //! Words for work requests and packets.
 
+use super::mad::short_tid;
 use super::{Clause, Rank};
 use crate::event::{Event, Posted};
 use crate::fabric::{DELAY_NANOSECONDS, Flight, Traffic};
 use crate::transport::{Activity, Problem};
 use crate::verbs::{QpId, WcStatus};
 use crate::wire::mad::smp::notice;
+use crate::wire::mad::{Mad, header, smp};
 use crate::words::{duration, listed, plural};
 use crate::world::World;
 
@@ -24,6 +26,9 @@ pub(crate) fn request_name(noun: &str, wr_id: u64) -> String {
 /// "`SEND Only` (PSN 100, 16 bytes)"
 fn packet_text(flight: &Flight) -> String {
     let packet = &flight.parcel.packet;
+    if let Some((name, tid)) = directed_smp(flight) {
+        return format!("{name} {tid}");
+    }
     let size = match packet.payload.len() {
         0 => String::new(),
         length => format!(", {}", plural(length as u64, "byte")),
@@ -35,7 +40,17 @@ fn packet_text(flight: &Flight) -> String {
     }
 }
 
+/// Its name and its TID, which tells it from others as no PSN does.
+fn directed_smp(flight: &Flight) -> Option<(String, String)> {
+    let packet = Some(&flight.parcel.packet).filter(|packet| packet.is_smp())?;
+    let mad = Mad::of(packet).filter(|mad| mad.class() == smp::CLASS_DIRECTED)?;
+    Some((mad.name(), short_tid(mad.get(header::TID))))
+}
+
 fn packet_label(flight: &Flight) -> String {
+    if let Some((name, tid)) = directed_smp(flight) {
+        return format!("{} {tid}", name.trim_start_matches("Subn").split('(').next().unwrap_or_default());
+    }
     let name = flight.parcel.packet.name();
     format!("{} {}", name.split(' ').next().unwrap_or_default(), flight.parcel.packet.psn)
 }

@@ -206,7 +206,11 @@ impl Fabric {
             }
             _ => self.ask_agent(end, &mad),
         };
+        let delay = reply.as_ref().map(|_| self.smp_nanoseconds);
         self.launch(end.node, reply.map(|reply| smp_parcel(destination, source, &reply, tag)), log);
+        if let Some((delay, flight)) = delay.zip(self.flights.back_mut()) {
+            flight.delay = delay;
+        }
     }
 
     fn problem_of(&self, stop: Stop, mad: &Mad, lid: u16) -> Problem {

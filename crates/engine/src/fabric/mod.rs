@@ -154,6 +154,8 @@ pub struct Fabric {
     cut: BTreeSet<LinkId>,
     flights: VecDeque<Flight>,
     packets_sent: u64,
+    /// How long a node takes to answer an SMP. It works on any number at once.
+    pub(crate) smp_nanoseconds: u64,
     /// How many the manager has received.
     pub(crate) traps_heard: u64,
     /// The nanoseconds that have passed, for the history.
@@ -211,6 +213,7 @@ impl Fabric {
             cut: BTreeSet::new(),
             flights: VecDeque::new(),
             packets_sent: 0,
+            smp_nanoseconds: 0,
             traps_heard: 0,
             clock: 0,
             history: Rc::default(),

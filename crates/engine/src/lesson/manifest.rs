@@ -85,6 +85,9 @@ pub struct Scenario {
     pub(crate) device: DeviceKind,
     #[serde(default)]
     pub(crate) link: LinkLayer,
+    /// How long a node takes to answer an SMP.
+    #[serde(default)]
+    pub(crate) smp_microseconds: u32,
     #[serde(default = "default_step_bound")]
     pub(crate) step_bound: u64,
     #[serde(default = "default_max_states")]
@@ -274,6 +277,9 @@ pub(crate) struct PictureSpec {
     /// Empty for all.
     #[serde(default)]
     pub hosts: Vec<String>,
+    /// The versions whose times are compared.
+    #[serde(default)]
+    pub variants: Vec<String>,
     #[serde(default, rename = "band")]
     pub bands: Vec<BandSpec>,
 }
@@ -305,6 +311,8 @@ pub(crate) enum Widget {
     Pkeys,
     Traps,
     Broadcast,
+    Mads,
+    Times,
 }
 
 #[derive(Deserialize)]

@@ -106,7 +106,8 @@ impl Lesson {
             std::slice::from_ref(&scenario.thread)
         };
         let hosts = threads.iter().map(host).collect::<Result<_, String>>()?;
-        let fabric = Fabric::new(Topology::star(&scenario.hosts), scenario.device, scenario.link);
+        let mut fabric = Fabric::new(Topology::star(&scenario.hosts), scenario.device, scenario.link);
+        fabric.smp_nanoseconds = u64::from(scenario.smp_microseconds) * 1000;
         Ok(World::new(hosts, fabric, rules))
     }
 

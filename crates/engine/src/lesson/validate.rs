@@ -150,7 +150,14 @@ fn check_picture(lesson: &Lesson, picture: &PictureSpec) -> Outcome {
                 )
             })
         }
-        Widget::Pkeys | Widget::Traps | Widget::Broadcast => Ok(()),
+        Widget::Times => picture.variants.iter().try_for_each(|name| {
+            let file = &lesson.find_variant(name)?.replaces;
+            ensure(
+                homes().all(|home| home.editable == *file),
+                format!("not all of its scenarios edit {file}"),
+            )
+        }),
+        Widget::Pkeys | Widget::Traps | Widget::Broadcast | Widget::Mads => Ok(()),
         Widget::Fields | Widget::Bits => ensure(!picture.rows.is_empty(), "it needs `rows`"),
         Widget::Bar => ensure(picture.rows.len() > 1, "it needs `rows`: the parts, then the total"),
         Widget::RangeMap => lesson.find_input(picture.input.as_deref().ok_or("it needs `input`")?).map(drop),

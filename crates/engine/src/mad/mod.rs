@@ -27,8 +27,8 @@ const PATH_AGENT: u32 = 1;
 /// A request that waits for its response.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) struct RequestId {
-    tid: u64,
-    class: u8,
+    pub tid: u64,
+    pub class: u8,
 }
 
 /// A program's agent.
@@ -81,7 +81,7 @@ pub(crate) enum Outcome {
 }
 
 impl RequestId {
-    fn of(mad: &Mad) -> RequestId {
+    pub fn of(mad: &Mad) -> RequestId {
         RequestId { tid: mad.get(header::TID), class: mad.class() }
     }
 
@@ -116,6 +116,21 @@ impl Agents {
     /// `None` if the descriptor is not one of this layer's.
     pub fn queue(&self, descriptor: u32) -> Option<&VecDeque<Delivery>> {
         self.queues.get(&descriptor)
+    }
+
+    pub fn queues(&self) -> impl Iterator<Item = (u32, &VecDeque<Delivery>)> {
+        self.queues.iter().map(|(descriptor, queue)| (*descriptor, queue))
+    }
+
+    /// The number and the class of each agent of a descriptor.
+    pub fn on(&self, descriptor: u32) -> impl Iterator<Item = (u32, u8)> {
+        let own = self.agents.iter().filter(move |(_, agent)| agent.descriptor == descriptor);
+        own.map(|(number, agent)| (*number, agent.class))
+    }
+
+    /// Those that wait for a response.
+    pub fn requests(&self) -> impl Iterator<Item = (RequestId, &Outgoing)> {
+        self.requests.iter().map(|(id, request)| (*id, request))
     }
 
     pub fn read(&mut self, descriptor: u32) -> Option<Delivery> {

@@ -24,6 +24,7 @@ mod forward;
 mod manager;
 mod node;
 mod partitions;
+mod passage;
 mod rate;
 mod read;
 mod summary;
@@ -34,6 +35,7 @@ use cvm::Diagnostic;
 
 pub use manager::Manager;
 pub use partitions::Partitions;
+pub use passage::{Membership, Passage, Standing};
 pub use summary::{CableEnd, CableSummary, NodeSummary, PortSummary, Summary};
 
 pub(crate) use forward::{Stop, Trip};

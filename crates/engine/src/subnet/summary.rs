@@ -1,6 +1,6 @@
 //! A subnet as plain data, for a listing or a picture.
 
-use serde::{Serialize, Serializer};
+use serde::{Deserialize, Serialize, Serializer};
 
 use super::node::Port;
 use super::{End, Manager, PortState, Subnet};
@@ -54,7 +54,7 @@ pub struct CableSummary {
     pub rate: String,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct CableEnd {
     /// An index into [`Summary::nodes`].
     pub node: usize,

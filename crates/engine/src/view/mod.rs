@@ -5,6 +5,7 @@ mod cluster;
 mod journal;
 mod ladder;
 mod ledger;
+mod mads;
 mod network;
 mod partitions;
 mod picture;
@@ -21,6 +22,7 @@ use serde::Serialize;
 pub use capture::CaptureFile;
 pub use cluster::Cluster;
 pub use ladder::{Ladder, Moment, Rung};
+pub use mads::{MadCard, MadKind, MadQueue, Mads};
 pub use network::{Fate, Link, Network, Node, PacketKind, PacketSummary, QpPlace};
 pub use partitions::{BroadcastGroup, PKeyTable, Trap};
 pub use picture::{

@@ -1,6 +1,6 @@
 //! The widgets that a lesson's picture is made of.
 
-use super::{BroadcastGroup, KernelThreadView, Ladder, Network, PKeyTable, Rings, Trap};
+use super::{BroadcastGroup, KernelThreadView, Ladder, Mads, Network, PKeyTable, Rings, Trap};
 
 /// One widget, filled in from the paused run.
 #[derive(Clone, Debug, PartialEq)]
@@ -59,6 +59,16 @@ pub enum Picture {
     Matrix {
         title: String,
         axes: [String; 2],
+    },
+    /// MADs on the wire, in the descriptors' queues and read.
+    Mads {
+        title: String,
+        mads: Mads,
+    },
+    /// How long some variants and the learner's code take; a [`Stopwatch`](crate::Stopwatch) runs them.
+    Times {
+        title: String,
+        variants: Vec<String>,
     },
     PKeys {
         title: String,

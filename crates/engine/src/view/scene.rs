@@ -5,6 +5,7 @@ use std::rc::Rc;
 use cvm::{Unavailable, Value};
 
 use super::ledger::Ledger;
+use super::mads::{Correspondence, moved_by};
 use super::partitions::{PartitionLog, broadcast_groups};
 use super::requests::Marks;
 use super::rings::{kernel_threads, rings};
@@ -12,6 +13,7 @@ use super::{Cluster, Freshness, KernelThreadView, Picture, Reading};
 use crate::event::Event;
 use crate::lesson::manifest::{PictureSpec, Row, Widget};
 use crate::lesson::{evaluate, host_where};
+use crate::mad::RequestId;
 use crate::world::World;
 
 const LADDER_RUNGS: usize = 24;
@@ -21,6 +23,9 @@ const LADDER_RUNGS: usize = 24;
 pub(crate) struct Scene {
     ledger: Rc<Ledger>,
     marks: Rc<Marks>,
+    correspondence: Rc<Correspondence>,
+    moved_mad: Option<RequestId>,
+    remarks: Vec<String>,
     kernel_threads: Vec<KernelThreadView>,
     /// Kept only for the pictures that show it.
     partitions: Option<Rc<PartitionLog>>,
@@ -87,10 +92,19 @@ impl Scene {
             Some(_) => Rc::new(self.marks.next(mover, events, position, world)),
             None => self.marks.clone(),
         };
+        let (mut correspondence, mut remarks) = (self.correspondence.clone(), marks.remarks.clone());
+        for event in events {
+            if let Event::Mad(event) = event {
+                remarks.extend(Rc::make_mut(&mut correspondence).record(event, mover));
+            }
+        }
         let kernel_threads = kernel_threads(&self.kernel_threads, world);
         Self {
             ledger,
             marks,
+            correspondence,
+            moved_mad: mover.and_then(|_| moved_by(events)),
+            remarks,
             partitions,
             kernel_threads,
             watched: specs.iter().flat_map(|spec| &spec.rows).enumerate().map(watch).collect(),
@@ -99,7 +113,7 @@ impl Scene {
 
     /// Sentences on the last step that only its history can tell.
     pub fn remarks(&self) -> &[String] {
-        &self.marks.remarks
+        &self.remarks
     }
 
     pub fn pictures<'a>(
@@ -135,6 +149,10 @@ impl Scene {
                 Widget::Broadcast => {
                     Picture::Broadcast { title, groups: broadcast_groups(spec, world.fabric()) }
                 }
+                Widget::Mads => {
+                    Picture::Mads { title, mads: self.correspondence.view(world, self.moved_mad) }
+                }
+                Widget::Times => Picture::Times { title, variants: spec.variants.clone() },
                 Widget::Listens => Picture::Listens { title, rows: self.ledger.rows(position) },
             })
         };

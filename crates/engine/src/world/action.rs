@@ -46,6 +46,8 @@ impl World {
             Action::Fabric(Move::Transmit { .. }) if self.moves_by_message() => "network".into(),
             Action::Fabric(Move::Transmit { host, .. }) => self.on_host(host, "adapter"),
             Action::Fabric(Move::Deliver(_)) | Action::Interfere(_) => "network".into(),
+            // A request's time-out races that of the poll for its reply, so each is a choice of its own.
+            Action::Alarm(_, Alarm::Request(_)) => "mad-timer".into(),
             Action::Fabric(Move::Expire { .. }) | Action::Timer(_) | Action::Alarm(..) => "timer".into(),
             Action::HoldUp(..) => "timing".into(),
             Action::User => "user".into(),

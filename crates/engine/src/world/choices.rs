@@ -1,10 +1,11 @@
 //! A scenario may name the actors whose order is a choice. The others then run to rest first, in a fixed order.
 
 use super::{Action, Thread, World};
+use crate::fabric::Move;
 use crate::violation::{Violation, ViolationKind};
 
 /// The actors that are not threads.
-const PARTS_OF_THE_STACK: [&str; 4] = ["adapter", "network", "timer", "al-worker"];
+const PARTS_OF_THE_STACK: [&str; 5] = ["adapter", "network", "timer", "mad-timer", "al-worker"];
 
 impl World {
     pub fn has_choices(&self) -> bool {
@@ -33,7 +34,14 @@ impl World {
     /// The action that must come next, with no time passing.
     pub fn forced(&self) -> Option<Action> {
         let first = self.has_choices().then(|| self.actions().first().copied())??;
-        (!self.is_choice(first) && self.actor(first) != "timer").then_some(first)
+        (!self.is_choice(first) && !self.takes_time(first)).then_some(first)
+    }
+
+    fn takes_time(&self, action: Action) -> bool {
+        match action {
+            Action::Fabric(next) => matches!(next, Move::Expire { .. }) || self.fabric.wait_for(next) > 0,
+            _ => matches!(action, Action::Timer(_) | Action::Alarm(..)),
+        }
     }
 
     pub fn runs_to_rest(&self, thread: Thread) -> bool {

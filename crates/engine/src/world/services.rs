@@ -1,10 +1,25 @@
 //! The kernel's own work on each host: taking MADs as they arrive, and acting when its timers run out.
 
-use super::{Host, World};
+use super::{Host, Thread, World};
 use crate::bind::{Alarm, Context};
 use crate::event::Sink;
+use crate::mad::Agents;
+use crate::os::Awaited;
 
 impl World {
+    pub fn agents(&self, host: usize) -> &Agents {
+        &self.hosts[host].stack.agents
+    }
+
+    /// The threads that are blocked until `descriptor` can be read.
+    pub fn readers_of(&self, host: usize, descriptor: u32) -> impl Iterator<Item = Thread> {
+        let awaited = &self.hosts[host].stack.awaited;
+        self.threads_of(host).filter(move |thread| {
+            matches!(awaited.get(&thread.id), Some(Awaited::Readable(all)) if all.contains(&descriptor))
+                && !self.machine(host).can_run(thread.id)
+        })
+    }
+
     /// Hands each MAD that has reached `host` to the service that it is for.
     pub(super) fn serve(&mut self, host: usize, sink: &mut dyn Sink) {
         while !self.fabric.adapter(host).agenda.inbox.is_empty() {

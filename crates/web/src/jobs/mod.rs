@@ -1,17 +1,21 @@
-//! Searches that are too long for one frame: Check, the range map, the matrix and the hunt.
+//! Work that is too long for one frame: Check, the pictures that run code, the hunt and bringing up a subnet.
 
+mod hook;
 mod runner;
 
 use std::rc::Rc;
 
-use engine::{
+use engine::subnet::{CableEnd, Passage};
+use engine::{Lap, Stopwatch, 
     Band, Check, Hunt, HuntReport, Inputs, Lesson, Matrix, MatrixCell, Progress, RangeMap, Report, Setup,
     StartError, Texts,
 };
 use serde::{Deserialize, Serialize};
 
+use crate::model::fabric::{self, Files};
 use crate::model::sandbox::Settings;
 use crate::model::sandbox::project::Project;
+pub(crate) use hook::use_job;
 pub(crate) use runner::Job;
 
 /// Statements between looks at the clock: about a millisecond.
@@ -22,6 +26,13 @@ pub(crate) enum Task {
     Check { edits: Texts, scenarios: Vec<String> },
     Map { setup: Setup, input: String },
     Matrix { setup: Setup, axes: [String; 2] },
+    Time { setup: Setup, variants: Vec<String> },
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) enum SubnetTask {
+    BringUp(Files),
+    Route(Files, [CableEnd; 2]),
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -31,6 +42,9 @@ pub(crate) enum Update {
     Mapped(Vec<Band>),
     Tabulated(Vec<MatrixCell>),
     Hunted(HuntReport),
+    Timed(Vec<Lap>),
+    BroughtUp(fabric::Report),
+    Routed(Option<Passage>),
     Failed(String),
 }
 
@@ -39,6 +53,8 @@ pub(crate) enum Search {
     Map(Box<RangeMap>),
     Matrix(Box<Matrix>),
     Hunt(Box<Hunt>),
+    Time(Box<Stopwatch>),
+    Subnet(SubnetTask),
     Refused(String),
 }
 
@@ -49,6 +65,7 @@ impl Search {
                 Check::new(lesson, edits, scenarios, &Inputs::new()).map(Box::new).map(Search::Check)
             }
             Task::Map { setup, input } => RangeMap::new(lesson, setup, input).map(Box::new).map(Search::Map),
+            Task::Time { setup, variants } => Stopwatch::new(lesson, setup, variants).map(Box::new).map(Search::Time),
             Task::Matrix { setup, axes } => {
                 Matrix::new(lesson, setup, axes).map(Box::new).map(Search::Matrix)
             }
@@ -79,6 +96,9 @@ impl Search {
                 Search::Hunt(hunt) => {
                     hunt.run(SLICE).map_or_else(|| Update::Progress(hunt.progress()), Update::Hunted)
                 }
+                Search::Time(watch) => watch.run(SLICE).map_or_else(|| Update::Progress(watch.progress()), Update::Timed),
+                Search::Subnet(SubnetTask::BringUp(files)) => Update::BroughtUp(fabric::Report::of(files)),
+                Search::Subnet(SubnetTask::Route(files, ends)) => Update::Routed(fabric::passage(files, *ends)),
                 Search::Refused(reason) => Update::Failed(reason.clone()),
             };
             if update.is_final() || should_pause() {

@@ -13,7 +13,7 @@ use web_sys::{MessageEvent, Url, Worker, WorkerOptions, WorkerType};
 use yew::Callback;
 use yew::platform::{spawn_local, time::sleep};
 
-use super::{Project, Search, Settings, Task, Update};
+use super::{Project, Search, Settings, SubnetTask, Task, Update};
 
 const PAGE_SLICE_MILLISECONDS: f64 = 8.0;
 const REPORT_MILLISECONDS: f64 = 80.0;
@@ -34,6 +34,7 @@ pub(crate) struct Job {
 enum Request {
     Lesson(Texts, Task),
     Hunt(Box<(Project, Settings)>),
+    Subnet(SubnetTask),
 }
 
 impl Request {
@@ -43,6 +44,7 @@ impl Request {
                 Ok(lesson) => Search::new(&Rc::new(lesson), task),
                 Err(error) => Search::Refused(error.to_string()),
             },
+            Request::Subnet(task) => Search::Subnet(task.clone()),
             Request::Hunt(quarry) => Search::for_bad_schedule(&quarry.0, &quarry.1),
         }
     }
@@ -62,6 +64,10 @@ impl Job {
 
     pub fn hunt(quarry: (Project, Settings), on_update: Callback<Update>) -> Job {
         Job::of(Request::Hunt(Box::new(quarry)), on_update)
+    }
+
+    pub(super) fn subnet(task: SubnetTask, on_update: Callback<Update>) -> Job {
+        Job::of(Request::Subnet(task), on_update)
     }
 
     fn of(request: Request, on_update: Callback<Update>) -> Job {

@@ -6,6 +6,7 @@ pub(crate) mod commands;
 pub(crate) mod course;
 pub(crate) mod diff;
 pub(crate) mod drafts;
+pub(crate) mod fabric;
 mod pace;
 pub(crate) mod record;
 mod run;

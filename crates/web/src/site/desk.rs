@@ -1,8 +1,11 @@
 //! A workbench that is connected to storage.
 
+use std::rc::Rc;
+
 use yew::prelude::*;
 
 use super::store::{Store, Trouble};
+use crate::model::record::Record;
 use crate::workbench::{Layout, Shared, Workbench};
 
 #[derive(Properties)]
@@ -23,7 +26,24 @@ impl<S: Layout> PartialEq for Props<S> {
 
 #[component]
 pub(super) fn Desk<S: Layout>(props: &Props<S>) -> Html {
-    let store = use_mut_ref(|| Store::<S::Saved>::open(&props.page));
+    let (restored, on_save, alert) = use_storage::<S::Saved>(&props.page);
+    let exit = html! { <a class="button primary" href="#/">{"More lessons"}</a> };
+    html! {
+        <main class="desk">
+            if let Some(heading) = props.heading { <h1 class="spoken">{heading}</h1> }
+            {alert}
+            <Workbench<S> source={props.source.clone()} {restored} {on_save} autofocus=true {exit} />
+        </main>
+    }
+}
+
+/// What a page had stored, the way to store more, and the banner for any trouble with that.
+#[hook]
+pub(super) fn use_storage<Saved>(page: &str) -> (Rc<Saved>, Callback<Saved>, Html)
+where
+    Saved: Record,
+{
+    let store = use_mut_ref(|| Store::<Saved>::open(page));
     let restored = use_memo((), |()| store.borrow().work.clone());
     let trouble = use_state_eq(|| store.borrow().trouble);
     let on_save = use_callback((), {
@@ -40,14 +60,7 @@ pub(super) fn Desk<S: Layout>(props: &Props<S>) -> Html {
             trouble.set(store.borrow().trouble);
         }
     });
-    let exit = html! { <a class="button primary" href="#/">{"More lessons"}</a> };
-    html! {
-        <main class="desk">
-            if let Some(heading) = props.heading { <h1 class="spoken">{heading}</h1> }
-            <div role="alert">{trouble.map(|trouble| banner(trouble, overwrite))}</div>
-            <Workbench<S> source={props.source.clone()} {restored} {on_save} autofocus=true {exit} />
-        </main>
-    }
+    (restored, on_save, html! { <div role="alert">{trouble.map(|trouble| banner(trouble, overwrite))}</div> })
 }
 
 fn banner(trouble: Trouble, overwrite: Callback<MouseEvent>) -> Html {

@@ -77,6 +77,16 @@ pub(super) fn Home() -> Html {
                     </div>
                     <span class="button primary">{"Open"}<span aria-hidden="true">{"→"}</span></span>
                 </a>
+                <a class="invitation" href="#/fabric">
+                    <div>
+                        <h3>{"Your fabric"}</h3>
+                        <p>
+                            {"Paste what ibnetdiscover prints, and OpenSM's partitions.conf. See the routed \
+                              subnet, each port's P_Keys, and who can talk to whom."}
+                        </p>
+                    </div>
+                    <span class="button primary">{"Open"}<span aria-hidden="true">{"→"}</span></span>
+                </a>
                 <h2 class="eyebrow">{"How a lesson goes"}</h2>
                 <ol class="method">
                     for (title, text) in METHOD { <li><h3>{title}</h3><p>{text}</p></li> }

@@ -1,6 +1,7 @@
 //! The pages around the workbench.
 
 mod desk;
+mod fabric_page;
 mod fetch;
 mod home;
 mod lesson_page;
@@ -12,6 +13,7 @@ use gloo::events::EventListener;
 use gloo::utils::{document, window};
 use yew::prelude::*;
 
+use fabric_page::FabricPage;
 use home::Home;
 use lesson_page::LessonPage;
 use sandbox_page::SandboxPage;
@@ -41,6 +43,7 @@ enum Route {
     Home,
     Lesson(String),
     Sandbox,
+    Fabric,
     Unknown(String),
 }
 
@@ -51,6 +54,7 @@ impl Route {
         match path.split_once('/') {
             None if path.is_empty() => Route::Home,
             None if path == "sandbox" => Route::Sandbox,
+            None if path == "fabric" => Route::Fabric,
             Some(("lesson", id)) if is_id(id) => Route::Lesson(id.to_owned()),
             _ => Route::Unknown(hash.to_owned()),
         }
@@ -79,6 +83,7 @@ fn Site() -> Html {
         Route::Home => html! { <Home /> },
         Route::Lesson(id) => html! { <LessonPage key={id.as_str()} id={id.clone()} /> },
         Route::Sandbox => html! { <SandboxPage /> },
+        Route::Fabric => html! { <FabricPage /> },
         Route::Unknown(hash) => dead_end("No such page", format!("The lab has nothing at `{hash}`.")),
     }
 }
@@ -137,6 +142,7 @@ mod tests {
         assert_eq!(Route::parse(""), Route::Home);
         assert_eq!(Route::parse("#/"), Route::Home);
         assert_eq!(Route::parse("#/sandbox"), Route::Sandbox);
+        assert_eq!(Route::parse("#/fabric"), Route::Fabric);
         assert_eq!(Route::parse("#/lesson/a-b/"), Route::Lesson("a-b".into()));
     }
 

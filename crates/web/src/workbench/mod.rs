@@ -7,6 +7,7 @@ mod code;
 mod course;
 mod download;
 mod editor;
+mod fabric;
 mod help;
 mod parts;
 mod pictures;
@@ -34,6 +35,8 @@ use download::Download;
 use parts::View;
 
 const COMPILE_DELAY_MILLISECONDS: u32 = 350;
+
+pub(crate) use fabric::FabricBench;
 
 /// How a subject is opened, saved and laid out.
 pub(crate) trait Layout: Subject + Sized {

@@ -7,7 +7,8 @@ use cvm::{Call, Fault, FaultKind, Flow};
 use super::Failure;
 use crate::bind::{Context, Weight};
 use crate::errno::{EAGAIN, EINVAL, EIO, ETIMEDOUT};
-use crate::mad::{Delivery, Outgoing};
+use crate::event::{Event, MadEvent};
+use crate::mad::{Delivery, Outgoing, RequestId};
 use crate::os::Awaited;
 use crate::transport::MadPath;
 use crate::verbs::AddressVector;
@@ -75,10 +76,11 @@ fn try_to_send(call: &mut Call, context: &mut Context) -> Result<Result<(), Fail
     mad.0[..length as usize].copy_from_slice(&call.memory().read(buffer + DATA, length as u64)?);
     let to = destination(call, buffer, &mad)?;
     let timeout = u64::try_from(milliseconds).ok().map(|milliseconds| milliseconds * MILLISECOND);
+    let (written_tid, class) = (mad.get(header::TID), mad.class());
     let outgoing = Outgoing { mad, to, timeout, retries, origin: context.origin(call) };
     match Rc::make_mut(&mut context.stack.agents).send(context.fabric, context.host, (port, agent), outgoing)
     {
-        Ok(tid) => context.did(|| ("send MAD", format!("hands the kernel a MAD with TID {tid:#x}"))),
+        Ok(tid) => context.emit(|| Event::Mad(MadEvent::Sent { id: RequestId { tid, class }, written_tid })),
         Err(refusal) => return Failure::of(refusal).map(Err),
     }
     Ok(Ok(()))
@@ -165,7 +167,7 @@ pub(super) fn receive(call: &mut Call, context: &mut Context) -> Result<Flow, Fa
             call.memory_mut().write_uint(length, 4, size as u64)?;
             let read = context.agents_mut().read(port);
             context.weight = Weight::Milestone;
-            read.into_iter().for_each(|read| context.did(|| ("read MAD", reading(&read))));
+            read.into_iter().for_each(|read| context.emit(|| Event::Mad(MadEvent::Read(read))));
             return Ok(Flow::Return(id.into()));
         }
         Ok((_, Some(head))) => {
@@ -192,12 +194,6 @@ pub(super) fn receive(call: &mut Call, context: &mut Context) -> Result<Flow, Fa
 fn spoil_length(call: &mut Call, buffer: u64, length: u64) -> Result<(), Fault> {
     let Ok(old) = call.memory().read_uint(buffer.saturating_add(LENGTH), 4) else { return Ok(()) };
     call.memory_mut().write_uint(length, 4, (old as u32).wrapping_sub(DATA as u32).into())
-}
-
-fn reading(delivery: &Delivery) -> String {
-    let tid = delivery.mad.get(header::TID);
-    let what = if delivery.is_notice { "a time-out notice".into() } else { delivery.mad.name() };
-    format!("reads {what} with TID {tid:#x}")
 }
 
 fn bytes_of(delivery: &Delivery) -> &[u8] {

@@ -52,7 +52,7 @@ impl Bench<Course> {
             Update::Progress(progress) => CheckState::Running(Some(progress)),
             Update::Checked(report) => CheckState::Done(report),
             Update::Failed(reason) => CheckState::Failed(reason),
-            Update::Mapped(_) | Update::Tabulated(_) | Update::Hunted(_) => return,
+            _ => return,
         };
         course.verdict_unfolded = true;
         course.judge_report();

@@ -1,6 +1,7 @@
 //! One drawing for each kind of [`Picture`].
 
 mod listens;
+mod mads;
 mod matrix;
 mod objects;
 mod partitions;
@@ -8,6 +9,7 @@ mod range_map;
 mod readings;
 mod rings;
 mod survey;
+mod times;
 
 use engine::Setup;
 use engine::view::Picture;
@@ -19,6 +21,7 @@ use crate::markdown::sentence;
 use crate::model::course::Course;
 use matrix::Matrix;
 use range_map::RangeMap;
+use times::Times;
 
 pub(super) fn all(view: View<Course>) -> Html {
     view.bench.scene.pictures.iter().map(|picture| one(view, picture)).collect()
@@ -36,6 +39,8 @@ fn one(view: View<Course>, picture: &Picture) -> Html {
         Picture::Fabric { title, network } => (title, cluster::fabric_alone(view.general(), network)),
         Picture::Ladder { title, ladder } => (title, cluster::ladder_alone(view.general(), ladder)),
         Picture::Matrix { title, axes } => (title, matrix(view, axes)),
+        Picture::Mads { title, mads } => (title, mads::draw(view.general(), mads)),
+        Picture::Times { title, variants } => (title, times(view, variants)),
         Picture::PKeys { title, tables } => (title, partitions::tables(view, tables)),
         Picture::Traps { title, traps } => (title, partitions::traps(traps)),
         Picture::Broadcast { title, groups } => (title, partitions::broadcast(groups)),
@@ -58,6 +63,17 @@ fn range_map(view: View<Course>, input: &str) -> Html {
             compiled={view.bench.live().is_some()}
             input={input.to_owned()}
             send={view.send}
+        />
+    }
+}
+
+fn times(view: View<Course>, variants: &[String]) -> Html {
+    html! {
+        <Times
+            lesson={Shared(view.subject().lesson.clone())}
+            setup={whole_setup(view.subject())}
+            compiled={view.bench.live().is_some()}
+            variants={variants.to_vec()}
         />
     }
 }

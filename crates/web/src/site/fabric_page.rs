@@ -1,0 +1,14 @@
+//! Opens the fabric page with what was stored.
+
+use yew::prelude::*;
+
+use super::desk::use_storage;
+use super::header;
+use crate::model::fabric::Saved;
+use crate::workbench::FabricBench;
+
+#[component]
+pub(super) fn FabricPage() -> Html {
+    let (restored, on_save, alert) = use_storage::<Saved>("fabric");
+    html! { <>{header(Some("Fabric"))}<main class="fabric-page">{alert}<FabricBench {restored} {on_save} /></main></> }
+}
