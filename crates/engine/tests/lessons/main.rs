@@ -3,6 +3,7 @@
 mod checker;
 mod duplicate_listen;
 mod format;
+mod mad_rpc_threads;
 mod pkey_membership;
 mod qp_cap_overflow;
 mod session;
