@@ -25,8 +25,10 @@ async function openPage(page) {
 }
 
 async function pick(page, from, to) {
-  await page.getByRole("combobox", { name: "From" }).selectOption(from);
-  await page.getByRole("combobox", { name: "To" }).selectOption(to);
+  for (const [name, adapter] of Object.entries({ From: from, To: to })) {
+    const menu = page.getByRole("combobox", { name });
+    await menu.selectOption(await menu.locator("option").filter({ hasText: adapter }).textContent());
+  }
 }
 
 /** A tree of two levels with `hosts` adapters, in which each leaf has a cable to each spine. */
@@ -78,7 +80,7 @@ test("OpenSM's surprise and a broken topology each lead to their line", async (p
   await button(page, "Topology, line 2").click();
   assert.equal(await selection(topology(page)), '[1] "<b>gone</b>"[1]');
   await assertAccessible(page);
-  await topology(page).fill("");
+  await button(page, "Clear Topology").click();
   await shows(headline(page), /^Paste/);
 });
 

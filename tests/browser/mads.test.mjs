@@ -57,14 +57,14 @@ test("a reply is lost by hand, and a fix that polls a descriptor for each questi
   await openLesson(page, LESSON);
   await openAct(page, "Lose a reply");
   while (!/hands the kernel/.test(await narration(page).textContent())) await button(page, "Step").click();
-  await shows(stage(page, "On the wire"), /request NodeInfo TID 0000000200001001\s*asked by main sent as 12345678/);
+  await shows(stage(page, "On the wire"), /request NodeInfo TID 0000000200001001\s*asked by main caller wrote 12345678/);
   await until(page, "network", /queues it/);
   await shows(stage(page, "Queue of descriptor 3"), /reply NodeInfo/);
   await until(page, "worker", /from the queue/);
   await shows(stage(page, "Taken by a thread"), /asked by main, but taken by worker/);
   await assertAccessible(page);
   await lab.runToEnd(page);
-  await shows(narration(page), /question 0 fails, although the fabric answers it/);
+  await shows(narration(page), /uestion 0 fails after 1000 ms, although the fabric answers it/);
   await page.getByText("Goal reached").waitFor();
 
   await openAct(page, "Ask in parallel");

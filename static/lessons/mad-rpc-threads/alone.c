@@ -8,6 +8,7 @@ int main(void)
     struct port port;
 
     port_open(&port);
+    start_clock();
     lab_begin();
     discover(&port, 1);
     require_reported(1);

@@ -7,6 +7,7 @@
 
 enum outcome { OPEN, ANSWERED, FAILED } outcomes[MOST_QUESTIONS];
 int dead_peers;
+long failed_after_ms = -1;
 static struct timespec start;
 
 void port_open(struct port *port)
@@ -88,9 +89,12 @@ void report(int question, const struct packet *reply)
 
     if (reply)
         judge_reply(index, reply);
-    lab_require(outcomes[index] == OPEN, "question %d is reported twice", index);
-    outcomes[index] = reply ? ANSWERED : FAILED;
-    lab_require(reply || route_of(index) >= UNPLUGGED, "question %d fails, although the fabric answers it", index);
+    lab_require(__atomic_exchange_n(&outcomes[index], reply ? ANSWERED : FAILED, __ATOMIC_SEQ_CST) == OPEN,
+                "question %d is reported twice", index);
+    if (!reply && route_of(index) < UNPLUGGED) {
+        long waited = failed_after_ms = microseconds_passed() / 1000;
+        lab_require(false, "question %d fails after %ld ms, although the fabric answers it", index, waited);
+    }
 #ifdef IN_PARALLEL
     if (microseconds_passed() >= TIMEOUT_MS * 1000)
         lab_require(!reply, "question %d has had to wait for a time-out, although its node answers at once", index);

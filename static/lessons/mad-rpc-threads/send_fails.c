@@ -10,6 +10,7 @@ int main(void)
     struct port port;
 
     port_open(&port);
+    start_clock();
     lab_begin();
     discover(&port, 3);
     require_reported(3);

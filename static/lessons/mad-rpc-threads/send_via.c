@@ -10,6 +10,7 @@ int main(void)
 
     port_open(&port);
     build_request(&request, 1);
+    start_clock();
     lab_begin();
     mad_send_via(&port, &request);
     discover(&port, 1);

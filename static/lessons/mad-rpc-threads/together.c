@@ -8,6 +8,7 @@ int main(void)
     struct port port;
 
     port_open(&port);
+    start_clock();
     lab_begin();
     discover(&port, 2);
     require_reported(2);

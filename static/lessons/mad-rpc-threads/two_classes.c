@@ -14,6 +14,7 @@ int main(void)
     struct port other = {port.fd, umad_register(port.fd, LID_ROUTED_SMP, 1, 0, NULL)};
     request.words[1] = htobe64(0x1001);
     umad_set_addr(&request, SWITCH_LID, 0, 0, 0);
+    start_clock();
     lab_begin();
     mad_send_via(&other, &request); /* Nobody comes back for its reply. */
     discover(&port, 1);

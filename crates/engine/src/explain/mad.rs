@@ -20,8 +20,12 @@ pub(super) fn clause(event: &MadEvent) -> Clause {
         }
         MadEvent::Read(delivery) => {
             let tid = delivery.mad.get(header::TID);
-            let what = if delivery.is_notice { "a time-out notice".into() } else { delivery.mad.name() };
-            let text = format!("takes {what} with TID {} from the queue", short_tid(tid));
+            let what = match delivery.mad.is_response() {
+                true => "reply",
+                false if delivery.is_notice => "the time-out notice for",
+                false => "request",
+            };
+            let text = format!("takes {what} {} from the queue", short_tid(tid));
             Clause::new(Rank::Stack, format!("read {}", short_tid(tid)), text)
         }
     }

@@ -204,6 +204,9 @@ pub struct Goal {
     pub success: String,
     /// The version with which Show me reaches it.
     pub variant: Option<String>,
+    /// Whether that version is its solution, and so is not offered as a place to start.
+    #[serde(default)]
+    pub challenge: bool,
     /// The inputs with which Show me reaches it.
     #[serde(default)]
     pub(crate) set: Settings,

@@ -18,8 +18,8 @@ fn printing(scenario: &str, variant: &str) -> Session {
     let lesson = lesson();
     let text = edited(
         code(&lesson, variant),
-        "report(question, do_madrpc(shared, &request, &reply) == 0 ? &reply : NULL);",
-        r#"printf("%x: %d\n", (uint32_t)tid_of(&request), do_madrpc(shared, &request, &reply));"#,
+        "report(question, result == 0 ? &reply : NULL);",
+        r#"printf("%x: %d\n", (uint32_t)tid_of(&request), result);"#,
     );
     start(&lesson, scenario, &format!("#include <stdio.h>\n{text}"), &[])
 }
@@ -81,8 +81,8 @@ fn round_trips(lap: &Lap) -> u64 {
 #[test]
 fn the_upper_half_of_a_tid_becomes_the_agents_number() {
     let lesson = lesson();
-    let seventh = "for (int agent = 3; agent <= 7; agent++) port_open(port);\n    shared = port;";
-    let text = edited(code(&lesson, "original"), "shared = port;", seventh);
+    let seventh = "for (int agent = 3; agent <= 7; agent++) port_open(port);\n    shared = *port;";
+    let text = edited(code(&lesson, "original"), "shared = *port;", seventh);
     let mut session = start(&lesson, "alone", &text, &[]);
     until(&mut session, "main", "hands the kernel");
     let request = mads(&session).wire.remove(0);

@@ -1,7 +1,7 @@
 #include "smp.h"
 
-static struct port *shared;
-static int question_count;
+static struct port shared;
+static int total;
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static pthread_cond_t changed = PTHREAD_COND_INITIALIZER;
@@ -12,14 +12,14 @@ static struct call {
 } calls[2];
 
 /* Reads one packet with the lock dropped, and gives it to the call that it belongs to. */
-static void read_for_all(struct port *port)
+static void read_for_all(struct port port)
 {
     struct packet packet;
     int length = MAD_SIZE;
 
     has_reader = true;
     pthread_mutex_unlock(&lock);
-    umad_recv(port->fd, &packet, &length, -1);
+    umad_recv(port.fd, &packet, &length, -1);
     pthread_mutex_lock(&lock);
     for (struct call *call = calls; call < calls + 2; call++)
         if (call->reply && call->tid == (uint32_t)tid_of(&packet)) {
@@ -31,10 +31,11 @@ static void read_for_all(struct port *port)
 }
 
 /* The kernel retries, and in the end sends a notice, so every request gets one packet. */
-static int do_madrpc(struct port *port, struct call *call, struct packet *request, struct packet *reply)
+static int do_madrpc(struct port port, struct call *call,
+                     struct packet *request, struct packet *reply)
 {
     pthread_mutex_lock(&lock);
-    bool is_sent = umad_send(port->fd, port->agent, request, MAD_SIZE, TIMEOUT_MS, ATTEMPTS - 1) == 0;
+    bool is_sent = umad_send(port.fd, port.agent, request, MAD_SIZE, TIMEOUT_MS, ATTEMPTS - 1) == 0;
     *call = (struct call){tid_of(request), is_sent ? reply : NULL};
     while (call->reply) {
         if (has_reader)
@@ -46,13 +47,15 @@ static int do_madrpc(struct port *port, struct call *call, struct packet *reques
     return is_sent && umad_status(reply) == 0 ? 0 : -1;
 }
 
+/* One thread asks the even questions, and the other the odd ones. */
 static void *worker(void *first)
 {
     struct packet request, reply;
 
-    for (int question = (long)first; question < question_count; question += 2) {
+    for (int question = (long)first; question < total; question += 2) {
         build_request(&request, question);
-        report(question, do_madrpc(shared, &calls[(long)first], &request, &reply) == 0 ? &reply : NULL);
+        int result = do_madrpc(shared, &calls[(long)first], &request, &reply);
+        report(question, result == 0 ? &reply : NULL);
     }
     return NULL;
 }
@@ -61,8 +64,8 @@ void discover(struct port *port, int count)
 {
     pthread_t other;
 
-    shared = port;
-    question_count = count;
+    shared = *port;
+    total = count;
     pthread_create(&other, NULL, worker, (void *)1);
     worker((void *)0);
     pthread_join(other, NULL);

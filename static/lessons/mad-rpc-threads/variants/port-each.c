@@ -1,18 +1,20 @@
 #include "smp.h"
 
-static int question_count;
+static int total;
 
-static int do_madrpc(struct port *port, struct packet *request, struct packet *reply)
+static int do_madrpc(struct port port, struct packet *request,
+                     struct packet *reply)
 {
     uint32_t tid = tid_of(request);
 
     for (int attempt = 0; attempt < ATTEMPTS; attempt++) {
-        if (umad_send(port->fd, port->agent, request, MAD_SIZE, TIMEOUT_MS, 0) < 0)
+        if (umad_send(port.fd, port.agent, request, MAD_SIZE,
+                      TIMEOUT_MS, 0) < 0)
             return -1;
         /* Skip whatever an earlier call has left in the queue. */
         do {
             int length = MAD_SIZE;
-            if (umad_recv(port->fd, reply, &length, TIMEOUT_MS) < 0)
+            if (umad_recv(port.fd, reply, &length, TIMEOUT_MS) < 0)
                 return -1;
         } while ((uint32_t)tid_of(reply) != tid);
         if (umad_status(reply) == 0)
@@ -21,15 +23,17 @@ static int do_madrpc(struct port *port, struct packet *request, struct packet *r
     return -1;
 }
 
+/* One thread asks the even questions, and the other the odd ones. */
 static void *worker(void *first)
 {
     struct packet request, reply;
     struct port own;
 
     port_open(&own);
-    for (int question = (long)first; question < question_count; question += 2) {
+    for (int question = (long)first; question < total; question += 2) {
         build_request(&request, question);
-        report(question, do_madrpc(&own, &request, &reply) == 0 ? &reply : NULL);
+        int result = do_madrpc(own, &request, &reply);
+        report(question, result == 0 ? &reply : NULL);
     }
     port_close(&own);
     return NULL;
@@ -39,7 +43,7 @@ void discover(struct port *port, int count)
 {
     pthread_t other;
 
-    question_count = count;
+    total = count;
     pthread_create(&other, NULL, worker, (void *)1);
     worker((void *)0);
     pthread_join(other, NULL);

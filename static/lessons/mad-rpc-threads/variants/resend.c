@@ -1,21 +1,23 @@
 #include <errno.h>
 #include "smp.h"
 
-static struct port *shared;
-static int question_count;
+static struct port shared;
+static int total;
 
-static int do_madrpc(struct port *port, struct packet *request, struct packet *reply)
+static int do_madrpc(struct port port, struct packet *request,
+                     struct packet *reply)
 {
     uint32_t tid = tid_of(request);
 
     for (int attempt = 0; attempt < ATTEMPTS; attempt++) {
-        if (umad_send(port->fd, port->agent, request, MAD_SIZE, TIMEOUT_MS, 0) < 0)
+        if (umad_send(port.fd, port.agent, request, MAD_SIZE,
+                      TIMEOUT_MS, 0) < 0)
             return -1;
         /* Skip whatever an earlier call has left in the queue. */
         int result;
         do {
             int length = MAD_SIZE;
-            result = umad_recv(port->fd, reply, &length, TIMEOUT_MS);
+            result = umad_recv(port.fd, reply, &length, TIMEOUT_MS);
         } while (result == -EAGAIN || (result >= 0 && (uint32_t)tid_of(reply) != tid));
         if (result >= 0 && umad_status(reply) == 0)
             return 0;
@@ -23,13 +25,15 @@ static int do_madrpc(struct port *port, struct packet *request, struct packet *r
     return -1;
 }
 
+/* One thread asks the even questions, and the other the odd ones. */
 static void *worker(void *first)
 {
     struct packet request, reply;
 
-    for (int question = (long)first; question < question_count; question += 2) {
+    for (int question = (long)first; question < total; question += 2) {
         build_request(&request, question);
-        report(question, do_madrpc(shared, &request, &reply) == 0 ? &reply : NULL);
+        int result = do_madrpc(shared, &request, &reply);
+        report(question, result == 0 ? &reply : NULL);
     }
     return NULL;
 }
@@ -38,8 +42,8 @@ void discover(struct port *port, int count)
 {
     pthread_t other;
 
-    shared = port;
-    question_count = count;
+    shared = *port;
+    total = count;
     pthread_create(&other, NULL, worker, (void *)1);
     worker((void *)0);
     pthread_join(other, NULL);

@@ -15,7 +15,8 @@ void discover(struct port *port, int count)
         if (sent < count && on_wire < WINDOW) {
             build_request(&packet, sent);
             tids[sent] = tid_of(&packet);
-            if (umad_send(own.fd, own.agent, &packet, MAD_SIZE, TIMEOUT_MS, ATTEMPTS - 1) == 0)
+            if (umad_send(own.fd, own.agent, &packet, MAD_SIZE,
+                          TIMEOUT_MS, ATTEMPTS - 1) == 0)
                 on_wire++;
             else
                 report(sent, NULL);

@@ -34,9 +34,9 @@ impl Course {
         self.setup.scenario == self.act().scenario
     }
 
-    /// The version that the goal is about, when another is showing. A check goal's is its solution.
+    /// The version that the goal is about, when another is showing. A check goal's or a challenge's is its solution.
     pub fn variant_to_load(&self) -> Option<&Variant> {
-        let goal = self.goal().filter(|goal| !goal.needs_check())?;
+        let goal = self.goal().filter(|goal| !goal.needs_check() && !goal.challenge)?;
         let variant = self.lesson.variant(goal.variant.as_ref()?)?;
         (self.version() != Version::of(&variant.name)).then_some(variant)
     }

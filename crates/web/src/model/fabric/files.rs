@@ -46,6 +46,13 @@ impl Files {
         self
     }
 
+    /// With a whole file from elsewhere. An example's partitions would make no sense for another topology.
+    pub fn with_file(self, kind: Kind, text: String) -> Files {
+        let is_example = kind == Kind::Topology && self.example().is_some();
+        let files = if is_example { self.with(Kind::Partitions, String::new()) } else { self };
+        files.with(kind, text)
+    }
+
     /// The index of the example that they are.
     pub fn example(&self) -> Option<usize> {
         EXAMPLES.iter().position(|example| example.files() == *self)

@@ -112,10 +112,12 @@ impl Fabric {
             .flat_map(|(node, own)| own.ports.iter().map(move |port| CableEnd { node, port: port.number }))
     }
 
-    /// "node01", with the port if the node has several.
+    /// "node01, LID 4". Names need not differ, and a node may have several ports.
     pub fn name_of(&self, CableEnd { node, port }: CableEnd) -> String {
         let Node { name, ports, .. } = &self.nodes[node];
-        if ports.len() > 1 { format!("{name}, port {port}") } else { name.clone() }
+        let lid = ports.iter().find(|own| own.number == port).map_or(0, |own| own.lid);
+        let port = if ports.len() > 1 { format!(", port {port}") } else { String::new() };
+        if lid == 0 { format!("{name}{port}") } else { format!("{name}{port}, LID {lid}") }
     }
 
     /// The nodes with `query` in their name, or with it as a LID or a GUID. Exact names come first.

@@ -45,6 +45,13 @@ fn own_text_outlasts_any_number_of_examples() {
 }
 
 #[test]
+fn an_opened_topology_keeps_only_the_users_own_partitions() {
+    let opened = |files: Files| files.with_file(Kind::Topology, "mine".into()).partitions;
+    assert_eq!(opened(EXAMPLES[0].files()), "");
+    assert_eq!(opened(EXAMPLES[0].files().with(Kind::Partitions, "own".into())), "own");
+}
+
+#[test]
 fn only_the_example_with_a_mistake_draws_a_remark() {
     let counts = EXAMPLES.each_ref().map(|example| Report::of(&example.files()).remarks.len());
     assert_eq!(counts, [0, 1, 0, 0]);

@@ -77,10 +77,10 @@ pub(super) fn Drawing(props: &Props) -> Html {
     let is_named = style == Style::Named;
     let toggle = move |_| preference.set(Some(if is_named { Style::Compact } else { Style::Named }));
     html! {
-        <section class="sheet" aria-label="Drawing">
+        <section class="tile" aria-label="Drawing">
             <div class="row subnet-legend">
                 <p class="muted">
-                    {"A box is a switch, with its adapters inside. A thicker line is more cables. Click any node."}
+                    {"A box is a switch, with its adapters inside. A thicker line is more cables, and blue is the route. Click any node."}
                     if layout.0.trunks.len() > MOST_TRUNKS { {" Only the chosen switch's lines are drawn."} }
                 </p>
                 <button class="chip" aria-pressed={flag(is_named)} onclick={toggle}>{"Names"}</button>
@@ -151,7 +151,7 @@ fn Backdrop(BackdropProps { fabric: Shared(fabric), layout: Shared(layout), styl
                         <g class="switch down">{shape("", group.rect)}{label(group.rect, "no\u{a0}switch")}</g>
                     }
                     if group.chips.len() < group.adapters.len() {
-                        <g class="count">
+                        <g>
                             <title>{counted(group.adapters.len() as u64, "adapter")}</title>
                             {label(Rect { y: group.rect.y + 14, ..group.rect }, &format!("×{}", group.adapters.len()))}
                         </g>
@@ -178,7 +178,7 @@ fn shortened(name: &str, most: usize) -> String {
     let fits = |text: &&str| text.chars().count() <= most;
     let named = name.strip_prefix("MF0;").and_then(|rest| rest.split(':').next());
     let word = named.or(name.split(' ').next()).unwrap_or(name);
-    [name, word].into_iter().find(fits).map_or_else(
+    [named.unwrap_or(name), word].into_iter().find(fits).map_or_else(
         || format!("…{}", word.chars().skip(word.chars().count() + 1 - most).collect::<String>()),
         str::to_owned,
     )

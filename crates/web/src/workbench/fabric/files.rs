@@ -53,9 +53,8 @@ pub(super) fn FilesPanel(props: &Props) -> Html {
         move |(kind, file): (Kind, File)| {
             let (change, refusal, name) = (change.clone(), refusal.clone(), file.name());
             let done = move |text| match text {
-                Ok(text) => {
-                    change.emit(Box::new(move |saved| saved.replace(saved.files.clone().with(kind, text))))
-                }
+                Ok(text) => change
+                    .emit(Box::new(move |saved| saved.replace(saved.files.clone().with_file(kind, text)))),
                 Err(why) => refusal.set(format!("{name} was not opened: {why}.")),
             };
             read(&file, done.into());
@@ -70,7 +69,7 @@ pub(super) fn FilesPanel(props: &Props) -> Html {
     };
     let toggle = change.reform(|_| Box::new(|saved: &mut Saved| saved.files.allow_both_pkeys ^= true));
     html! {
-        <section class="sheet subnet-files" aria-label="Files">
+        <section class="tile subnet-files" aria-label="Files">
             <div>
                 <h1>{"Your fabric"}</h1>
                 <p class="muted">
@@ -115,6 +114,9 @@ fn editor(kind: Kind, files: &Files, node: &NodeRef, change: &Change, open: &Cal
         event.prevent_default();
         Some((kind, file))
     });
+    let clear = change.reform(move |_| {
+        Box::new(move |saved: &mut Saved| saved.replace(saved.files.clone().with_file(kind, String::new())))
+    });
     let placeholder = match kind {
         Kind::Topology => "Paste or drop what ibnetdiscover prints, or an ibsim net file.",
         Kind::Partitions => {
@@ -125,8 +127,9 @@ fn editor(kind: Kind, files: &Files, node: &NodeRef, change: &Change, open: &Cal
         <div class="subnet-file" {ondrop} ondragover={|event: DragEvent| event.prevent_default()}>
             <div class="row">
                 <h2>{kind.name()}</h2>
+                <button class="button small" onclick={clear}>{"Clear "}{spoken(kind.name())}</button>
                 <label class="button small">
-                    {"Open…"}{spoken(kind.name())}<input class="spoken" type="file" {onchange} />
+                    {"Open… "}{spoken(kind.name())}<input class="spoken" type="file" {onchange} />
                 </label>
             </div>
             <textarea ref={node} aria-label={kind.name()} value={files.text(kind).to_owned()} {oninput} {placeholder}

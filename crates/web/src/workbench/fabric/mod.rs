@@ -68,7 +68,7 @@ pub(crate) fn FabricBench(props: &Props) -> Html {
         <div class="subnet">
             <FilesPanel saved={Saved::clone(&saved)} {on_change} editors={editors.clone()} />
             <div class="subnet-results" aria-busy={super::parts::flag(outcome.is_busy)}>
-                <section class="sheet" aria-label="Summary">
+                <section class="tile" aria-label="Summary">
                     <p class="headline" role="status" aria-label="Subnet">
                         {headline}
                         if outcome.is_busy && outcome.last.is_some() { <small>{" Updating…"}</small> }

@@ -52,7 +52,7 @@ pub(super) fn NodePanel(props: &Props) -> Html {
     };
     let cables = || own.ports.iter().filter_map(|port| Some((port.number, port.cable.as_ref()?)));
     html! {
-        <section class="sheet" aria-label="Node">
+        <section class="tile" aria-label="Node">
             <label class="subnet-field">
                 <span class="eyebrow">{"Find a node"}</span>
                 <input type="text" value={String::clone(&query)} {oninput} placeholder="Name, LID or GUID"

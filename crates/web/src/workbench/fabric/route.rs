@@ -19,7 +19,7 @@ pub(super) fn panel(
     on_select: &Callback<usize>,
 ) -> Html {
     let Some(ends) = ends else {
-        return html! { <section class="sheet" aria-label="Route"><p class="muted">{"No adapter has a cable, so there is no route to show."}</p></section> };
+        return html! { <section class="tile" aria-label="Route"><p class="muted">{"No adapter has a cable, so there is no route to show."}</p></section> };
     };
     let menu = |side: usize, label: &'static str| {
         let mut all: Vec<CableEnd> = fabric.endpoints().take(MOST_OPTIONS).collect();
@@ -35,7 +35,7 @@ pub(super) fn panel(
     };
     let (tone, verdict) = passage.map_or(("neutral", "Following the route…".into()), verdict);
     html! {
-        <section class="sheet" aria-label="Route">
+        <section class="tile" aria-label="Route">
             <div class="subnet-ends">{menu(0, "From")}{menu(1, "To")}</div>
             <p class={classes!("subnet-verdict", tone)} role="status" aria-label="Can they talk">{verdict}</p>
             if let Some(passage) = passage {

@@ -78,7 +78,7 @@ fn card(view: View, card: &MadCard) -> Html {
                     }
                 </span>
                 if card.written_tid != card.tid && !is_foreign {
-                    {" "}<small class="written">{"sent as "}<s>{format!("{:08x}", card.written_tid >> 32)}</s></small>
+                    {" "}<small class="written">{"caller wrote "}<s>{format!("{:08x}", card.written_tid >> 32)}</s></small>
                 }
             </p>
         </li>
