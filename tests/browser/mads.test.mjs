@@ -84,6 +84,7 @@ test("the learner picks which of two equal deadlines comes first", async (page) 
   while (!(await mover(page, "mad-timer").isVisible())) await button(page, "Step").click();
   await shows(stage(page, "On the wire"), /lost/);
   await mover(page, "timer").click();
+  await until(page, "main", /gives up/);
   await lab.run(page);
   await page.getByText("Goal reached").waitFor();
   await shows(stage(page, "Taken by a thread"), /time-out notice.*00001001.*reply.*00001002/);

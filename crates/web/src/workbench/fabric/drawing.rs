@@ -81,6 +81,7 @@ pub(super) fn Drawing(props: &Props) -> Html {
             <div class="row subnet-legend">
                 <p class="muted">
                     {"A box is a switch, with its adapters inside. A thicker line is more cables, and blue is the route. Click any node."}
+                    if width > *room && *room > 0 { {" It scrolls sideways."} }
                     if layout.0.trunks.len() > MOST_TRUNKS { {" Only the chosen switch's lines are drawn."} }
                 </p>
                 <button class="chip" aria-pressed={flag(is_named)} onclick={toggle}>{"Names"}</button>
