@@ -30,6 +30,16 @@ fn every_listed_variant_gives_its_verdict_when_passed_as_a_file() {
     }
 }
 
+/// Apart from the others, so that the two long runs share the cores.
+#[test]
+fn the_lesson_on_mads_passes_with_the_pinned_state_counts() {
+    let outcome = rdmalab("test mad-rpc-threads");
+    for (found, pinned) in outcome.stdout.lines().zip(include_str!("verdicts-mads.txt").lines()) {
+        assert_eq!(found, pinned);
+    }
+    assert_eq!((outcome.status, outcome.stdout.as_str()), (0, include_str!("verdicts-mads.txt")));
+}
+
 #[test]
 fn a_named_scenario_and_fixed_inputs_narrow_the_check() {
     assert_eq!(rdmalab("check duplicate-listen --variant reporter").status, 1);

@@ -5,11 +5,11 @@ mod digest;
 mod explanation;
 mod finding;
 mod keys;
+mod mad;
 mod ports;
 mod problems;
 mod refusals;
 mod requests;
-mod mad;
 mod traffic;
 mod waiting;
 
