@@ -6,9 +6,9 @@ mod runner;
 use std::rc::Rc;
 
 use engine::subnet::{CableEnd, Passage};
-use engine::{Lap, Stopwatch, 
-    Band, Check, Hunt, HuntReport, Inputs, Lesson, Matrix, MatrixCell, Progress, RangeMap, Report, Setup,
-    StartError, Texts,
+use engine::{
+    Band, Check, Hunt, HuntReport, Inputs, Lap, Lesson, Matrix, MatrixCell, Progress, RangeMap, Report,
+    Setup, StartError, Stopwatch, Texts,
 };
 use serde::{Deserialize, Serialize};
 
@@ -65,7 +65,9 @@ impl Search {
                 Check::new(lesson, edits, scenarios, &Inputs::new()).map(Box::new).map(Search::Check)
             }
             Task::Map { setup, input } => RangeMap::new(lesson, setup, input).map(Box::new).map(Search::Map),
-            Task::Time { setup, variants } => Stopwatch::new(lesson, setup, variants).map(Box::new).map(Search::Time),
+            Task::Time { setup, variants } => {
+                Stopwatch::new(lesson, setup, variants).map(Box::new).map(Search::Time)
+            }
             Task::Matrix { setup, axes } => {
                 Matrix::new(lesson, setup, axes).map(Box::new).map(Search::Matrix)
             }
@@ -96,9 +98,13 @@ impl Search {
                 Search::Hunt(hunt) => {
                     hunt.run(SLICE).map_or_else(|| Update::Progress(hunt.progress()), Update::Hunted)
                 }
-                Search::Time(watch) => watch.run(SLICE).map_or_else(|| Update::Progress(watch.progress()), Update::Timed),
+                Search::Time(watch) => {
+                    watch.run(SLICE).map_or_else(|| Update::Progress(watch.progress()), Update::Timed)
+                }
                 Search::Subnet(SubnetTask::BringUp(files)) => Update::BroughtUp(fabric::Report::of(files)),
-                Search::Subnet(SubnetTask::Route(files, ends)) => Update::Routed(fabric::passage(files, *ends)),
+                Search::Subnet(SubnetTask::Route(files, ends)) => {
+                    Update::Routed(fabric::passage(files, *ends))
+                }
                 Search::Refused(reason) => Update::Failed(reason.clone()),
             };
             if update.is_final() || should_pause() {
