@@ -7,8 +7,8 @@ int main(void)
 {
     struct port port;
 
-    prepare_requests();
     port_open(&port);
+    start_clock();
     lab_begin();
     discover(&port, 1);
     require_reported(1);

@@ -9,8 +9,8 @@ int main(void)
 {
     struct port port;
 
-    prepare_requests();
     port_open(&port);
+    start_clock();
     lab_begin();
     discover(&port, 3);
     require_reported(3);

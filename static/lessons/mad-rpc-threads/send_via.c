@@ -8,9 +8,9 @@ int main(void)
     struct port port;
     struct packet request, reply;
 
-    prepare_requests();
     port_open(&port);
     build_request(&request, 1);
+    start_clock();
     lab_begin();
     mad_send_via(&port, &request);
     discover(&port, 1);

@@ -85,6 +85,9 @@ pub struct Scenario {
     pub(crate) device: DeviceKind,
     #[serde(default)]
     pub(crate) link: LinkLayer,
+    /// How long a node takes to answer an SMP.
+    #[serde(default)]
+    pub(crate) smp_microseconds: u32,
     #[serde(default = "default_step_bound")]
     pub(crate) step_bound: u64,
     #[serde(default = "default_max_states")]
@@ -201,6 +204,9 @@ pub struct Goal {
     pub success: String,
     /// The version with which Show me reaches it.
     pub variant: Option<String>,
+    /// Whether that version is its solution, and so is not offered as a place to start.
+    #[serde(default)]
+    pub challenge: bool,
     /// The inputs with which Show me reaches it.
     #[serde(default)]
     pub(crate) set: Settings,
@@ -274,6 +280,9 @@ pub(crate) struct PictureSpec {
     /// Empty for all.
     #[serde(default)]
     pub hosts: Vec<String>,
+    /// The versions whose times are compared.
+    #[serde(default)]
+    pub variants: Vec<String>,
     #[serde(default, rename = "band")]
     pub bands: Vec<BandSpec>,
 }
@@ -305,6 +314,8 @@ pub(crate) enum Widget {
     Pkeys,
     Traps,
     Broadcast,
+    Mads,
+    Times,
 }
 
 #[derive(Deserialize)]

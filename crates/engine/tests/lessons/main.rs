@@ -5,6 +5,7 @@ mod duplicate_listen;
 mod format;
 mod ipoib_cm_race;
 mod peers;
+mod mad_rpc_threads;
 mod pkey_membership;
 mod qp_cap_overflow;
 mod session;
