@@ -62,7 +62,7 @@ test("Step and Back go by line, by verb and by packet", async (page) => {
   await press(page, "Back");
   await shows(narration(page), "client posts SEND 2");
   await press(page, "Back");
-  await shows(narration(page), "client moves QP 0x48 from RTR to RTS");
+  await shows(narration(page), "client moves QP 0x148 from RTR to RTS");
   const connected = await position(page);
   await menu(page, "Step by").selectOption("Line");
   await press(page, "Step");

@@ -257,6 +257,7 @@ impl RunOptions {
             }
             let adapter = fabric.adapter_mut(host);
             (adapter.locked_memory, adapter.has_strict_keys) = (self.locked_memory, self.strict_keys);
+            adapter.number_qps_for(host);
         }
         if !self.has_subnet_manager {
             fabric.remove_manager();

@@ -100,7 +100,7 @@ fn a_server_that_only_counts_while_it_spins_lets_the_client_start() {
         int main(void) {
             rig_open();
             struct end e = end_new("", IBV_QPT_RC);
-            struct ibv_qp_attr attr = good_attr(e.qp->qp_num);
+            struct ibv_qp_attr attr = good_attr(rig.port.lid == 1 ? 0x148 : 0x48);
             attr.ah_attr.dlid = 3 - rig.port.lid;
             climb(e.qp, attr, IBV_QPS_RTS);
             if (rig.port.lid == 2) return e.buf[0] = 7, send_at(&e, 1, 0, 1);

@@ -5,7 +5,8 @@ use crate::{lesson_file, rdmalab, rdmalab_with};
 /// A change in a state count shows up here. To accept one, write the command's output to that file.
 #[test]
 fn the_built_in_lessons_pass_with_the_pinned_state_counts() {
-    let outcome = rdmalab("test qp-cap-overflow duplicate-listen pkey-membership");
+    let outcome =
+        rdmalab("test ipoib-cm-race qp-cap-overflow duplicate-listen mad-rpc-threads pkey-membership");
     for (found, pinned) in outcome.stdout.lines().zip(include_str!("verdicts.txt").lines()) {
         assert_eq!(found, pinned);
     }
@@ -15,7 +16,7 @@ fn the_built_in_lessons_pass_with_the_pinned_state_counts() {
 #[test]
 fn every_listed_variant_gives_its_verdict_when_passed_as_a_file() {
     let listing = rdmalab("list --json").json();
-    assert_eq!(listing.as_array().unwrap().len(), 4);
+    assert_eq!(listing.as_array().unwrap().len(), 5);
     for lesson in listing.as_array().unwrap() {
         let id = lesson["id"].as_str().unwrap();
         assert_eq!(lesson["variants"][0]["name"], "original");

@@ -15,8 +15,8 @@ int main(int argc, char **argv)
     int is_client = argc > 1;
     rig_open();
     struct end e = end_new("", IBV_QPT_RC);
-    /* Both hosts number their QPs alike, and their addresses end in 1 and 2. */
-    struct ibv_qp_attr attr = good_attr(e.qp->qp_num);
+    /* The hosts' QP numbers start at 0x48 and 0x148, and their addresses end in 1 and 2. */
+    struct ibv_qp_attr attr = good_attr(e.qp->qp_num ^ 0x100);
     attr.path_mtu = rig.port.active_mtu;
     attr.ah_attr.dlid = attr.ah_attr.grh.dgid.raw[15] = is_client ? 1 : 2;
     climb(e.qp, attr, IBV_QPS_RTS);

@@ -30,6 +30,10 @@ fn packet_text(flight: &Flight) -> String {
     if let Some((name, tid)) = directed_smp(flight) {
         return format!("{name} {tid}");
     }
+    // Every MAD has the same size, and its PSN tells nothing.
+    if Mad::of(packet).is_some() {
+        return packet.name();
+    }
     let size = match packet.payload.len() {
         0 => String::new(),
         length => format!(", {}", plural(length as u64, "byte")),

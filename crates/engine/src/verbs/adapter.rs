@@ -94,6 +94,11 @@ impl Adapter {
         }
     }
 
+    /// Gives each host QP numbers of its own, so that a program which takes its own for its peer's fails.
+    pub(crate) fn number_qps_for(&mut self, host: usize) {
+        self.qps = Table::starting_at(FIRST_QP_NUMBER + 0x100 * host as u32);
+    }
+
     pub fn kind(&self) -> DeviceKind {
         self.kind
     }

@@ -6,8 +6,8 @@ use rdma_lab_engine::{Ending, HostOptions};
 
 use super::{assert_told, pair};
 
-const SEND_UNANSWERED: &str = "SEND 1 of QP 0x48 fails with IBV_WC_RETRY_EXC_ERR (12)";
-const WRITE_UNANSWERED: &str = "WRITE 1 of QP 0x48 fails with IBV_WC_RETRY_EXC_ERR (12)";
+const SEND_UNANSWERED: &str = "SEND 1 of QP 0x148 fails with IBV_WC_RETRY_EXC_ERR (12)";
+const WRITE_UNANSWERED: &str = "WRITE 1 of QP 0x148 fails with IBV_WC_RETRY_EXC_ERR (12)";
 
 #[test]
 fn a_refused_move_to_rtr_names_the_field_or_bit() {
@@ -77,7 +77,7 @@ fn status_10_names_the_check_at_the_peer_and_the_registration() {
     ] {
         let facts = [&facts[..], &["cause: at server,", "server ran ibv_reg_mr", "client ran ibv_post_send"]]
             .concat();
-        program.fails(mistake, "WRITE 1 of QP 0x48 fails with IBV_WC_REM_ACCESS_ERR (10)", &facts);
+        program.fails(mistake, "WRITE 1 of QP 0x148 fails with IBV_WC_REM_ACCESS_ERR (10)", &facts);
     }
 }
 
@@ -153,7 +153,7 @@ fn a_released_buffer_names_its_request_and_the_line_that_released_it() {
         )
         .fails(
             "DEREGISTERED",
-            "SEND 1 of QP 0x48 fails with IBV_WC_REM_OP_ERR (11)",
+            "SEND 1 of QP 0x148 fails with IBV_WC_REM_OP_ERR (11)",
             &["at server", "server ran ibv_dereg_mr"],
         )
         .warns("FREED", in_use, &["client ran ibv_post_send", "client ran free(buf)"])
@@ -161,7 +161,7 @@ fn a_released_buffer_names_its_request_and_the_line_that_released_it() {
         .warns(
             "REUSED",
             "this changes a message",
-            &["SEND 1 of QP 0x48 owns", "client ran strcpy(buf, \"second\")", "client ran ibv_post_send"],
+            &["SEND 1 of QP 0x148 owns", "client ran strcpy(buf, \"second\")", "client ran ibv_post_send"],
         );
 }
 
@@ -172,14 +172,14 @@ fn flushes_are_folded_under_the_first_failure() {
         .is_silent()
         .fails(
             "BAD_KEY",
-            "WRITE 1 of QP 0x48 fails with IBV_WC_LOC_PROT_ERR (4)",
+            "WRITE 1 of QP 0x148 fails with IBV_WC_LOC_PROT_ERR (4)",
             &["flushes 6 other requests"],
         )
         .fails("BAD_KEY", flush, &["failed first at WRITE 1", "`opcode` is undefined"])
         .fails(
             "TAKEN_FOR_AN_ERROR",
             flush,
-            &["the program took QP 0x48 to ERR", "client ran ibv_modify_qp(qp, &attr, IBV_QP_STATE)"],
+            &["the program took QP 0x148 to ERR", "client ran ibv_modify_qp(qp, &attr, IBV_QP_STATE)"],
         );
     for explanations in [program.with("BAD_KEY").run().1, program.with("BAD_KEY").stepped()] {
         assert_eq!(explanations.iter().map(|explanation| explanation.repeats).collect::<Vec<_>>(), [0, 5]);
@@ -231,7 +231,7 @@ fn a_large_message_that_fails_shows_both_mtus_and_the_links() {
         )
         .fails(
             "UNEQUAL",
-            "SEND 1 of QP 0x48 fails with IBV_WC_REM_INV_REQ_ERR (9)",
+            "SEND 1 of QP 0x148 fails with IBV_WC_REM_INV_REQ_ERR (9)",
             &["client has `path_mtu` = 1024", "server has `path_mtu` = 512", links],
         );
     let narrow_sender = pair("12_mtu").set(|options| options.hosts[1].mtu = Some(Mtu::Bytes512));
@@ -246,7 +246,7 @@ fn a_late_receive_says_how_late_and_decodes_the_retries() {
         .is_silent()
         .fails(
             "GIVES_UP",
-            "SEND 1 of QP 0x48 fails with IBV_WC_RNR_RETRY_EXC_ERR (13)",
+            "SEND 1 of QP 0x148 fails with IBV_WC_RNR_RETRY_EXC_ERR (13)",
             &["at server", "`rnr_retry` = 2, so it gives up after 3", timer],
         )
         .fails(
@@ -255,7 +255,7 @@ fn a_late_receive_says_how_late_and_decodes_the_retries() {
             &["came 50 ms before it", "client ran ibv_post_send", "server ran ibv_post_recv"],
         )
         .warns("STALLS", "this receive is late", &["came 50 ms before it", for_ever, timer])
-        .fails("NEVER", "SEND 1 of QP 0x48 never finishes", &["has no receive posted", for_ever, timer]);
+        .fails("NEVER", "SEND 1 of QP 0x148 never finishes", &["has no receive posted", for_ever, timer]);
 }
 
 #[test]
@@ -320,7 +320,7 @@ fn a_missing_local_write_flag_is_named() {
         .fails("REMOTE_ATOMIC", einval, &["has IBV_ACCESS_REMOTE_ATOMIC", fix])
         .fails(
             "READ_ONLY",
-            "READ 1 of QP 0x48 fails with IBV_WC_LOC_PROT_ERR (4)",
+            "READ 1 of QP 0x148 fails with IBV_WC_LOC_PROT_ERR (4)",
             &["client ran ibv_reg_mr", fix],
         );
 }
@@ -337,12 +337,12 @@ fn too_many_reads_show_both_depths() {
         )
         .fails(
             "NONE_SERVED",
-            "READ 1 of QP 0x48 fails with IBV_WC_REM_INV_REQ_ERR (9)",
+            "READ 1 of QP 0x148 fails with IBV_WC_REM_INV_REQ_ERR (9)",
             &[asks, "server has `max_dest_rd_atomic` = 0"],
         )
         .fails(
             "NONE_ASKED",
-            "READ 1 of QP 0x48 never finishes",
+            "READ 1 of QP 0x148 never finishes",
             &["client has `max_rd_atomic` = 0", "server has `max_dest_rd_atomic` = 4"],
         );
 }
@@ -367,7 +367,7 @@ fn silence_across_partitions_shows_both_tables_and_the_counter() {
         )
         .fails(
             "WRONG_INDEX",
-            "SEND 1 of QP 0x48 never finishes",
+            "SEND 1 of QP 0x148 never finishes",
             &["client has `pkey_index` = 0", "server has `pkey_index` = 1", &own, &other, "is now 1"],
         );
 }
@@ -401,7 +401,7 @@ fn a_short_receive_gives_both_lengths_on_both_sides() {
     pair("20_short_receive")
         .is_silent()
         .fails("SHORT", "receive 2 of QP 0x48 fails with IBV_WC_LOC_LEN_ERR (1)", &facts)
-        .fails("SHORT", "SEND 1 of QP 0x48 fails with IBV_WC_REM_INV_REQ_ERR (9)", &facts);
+        .fails("SHORT", "SEND 1 of QP 0x148 fails with IBV_WC_REM_INV_REQ_ERR (9)", &facts);
 }
 
 #[test]
@@ -444,12 +444,12 @@ fn ebusy_names_the_users_and_where_they_were_made() {
         .fails(
             "CQ_IN_USE",
             "`ibv_destroy_cq` fails with EBUSY",
-            &["used by QP 0x48", "client ran ibv_create_qp"],
+            &["used by QP 0x148", "client ran ibv_create_qp"],
         )
         .fails(
             "PD_IN_USE",
             "`ibv_dealloc_pd` fails with EBUSY",
-            &["MR 1 and QP 0x48", "client ran ibv_reg_mr", "`ibv_dereg_mr` and `ibv_destroy_qp` first"],
+            &["MR 1 and QP 0x148", "client ran ibv_reg_mr", "`ibv_dereg_mr` and `ibv_destroy_qp` first"],
         );
 }
 
