@@ -6,7 +6,6 @@ use crate::event::{Event, Posted};
 use crate::fabric::{DELAY_NANOSECONDS, Flight, Traffic};
 use crate::transport::{Activity, Problem};
 use crate::verbs::{QpId, WcStatus};
-use crate::wire::mad::Mad;
 use crate::wire::mad::smp::notice;
 use crate::wire::mad::{Mad, header, smp};
 use crate::words::{duration, listed, plural};
