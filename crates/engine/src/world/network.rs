@@ -95,8 +95,11 @@ impl World {
                 } => {}
                 Traffic::Adapter { activity: Activity::Resumes { .. }, .. } => {}
                 Traffic::Adapter { host, ref activity } => {
-                    let Host { machine, stack, .. } = &mut self.hosts[host];
-                    if matches!(activity, Activity::Dma { .. }) && stack.watchman.0.has_loans() {
+                    // A lesson's peers have adapters but no process.
+                    if let Some(Host { machine, stack, .. }) = self.hosts.get_mut(host)
+                        && matches!(activity, Activity::Dma { .. })
+                        && stack.watchman.0.has_loans()
+                    {
                         stack.watchman.0.forgive_loans(self.fabric.adapter(host), machine.memory_mut());
                     }
                     self.pacing.idle_polls = 0;
