@@ -15,9 +15,8 @@ use cvm::Files;
 pub use report::HuntReport;
 
 use candidates::{Candidates, MOST_DEPARTURES};
-use trial::{Outcome, Trial};
+use trial::{Outcome, Source, Trial};
 
-use crate::aside::Site;
 use crate::check::Progress;
 use crate::lesson::StartError;
 use crate::program::RunOptions;
@@ -42,7 +41,7 @@ pub struct Hunt {
     trial: Option<Trial>,
     candidates: Candidates,
     /// The lines that draw a warning or a failed request even when undisturbed.
-    usual_trouble: BTreeSet<Site>,
+    usual_trouble: BTreeSet<Source>,
     tally: Tally,
     report: Option<HuntReport>,
 }
@@ -150,11 +149,12 @@ impl Hunt {
         self.tally.work += trial.work;
         self.tally.steps += trial.steps();
         if is_first {
-            self.usual_trouble = trial.troubles.iter().map(|(site, _)| *site).collect();
+            self.usual_trouble = trial.troubles.iter().map(|(source, _)| *source).collect();
             self.longest_run = self.longest_run.min(PATIENCE.0 * trial.work + PATIENCE.1);
         }
-        let trouble = trial.troubles.iter().find(|(site, _)| !self.usual_trouble.contains(site));
-        if let Some(report) = self.finding(&trial, &outcome, trouble) {
+        let trouble = trial.troubles.iter().find(|(source, _)| !self.usual_trouble.contains(source));
+        let trouble = trouble.map(|((site, _), words)| (*site, words.clone()));
+        if let Some(report) = self.finding(&trial, &outcome, trouble.as_ref()) {
             return Some(report);
         }
         if matches!(outcome, Outcome::CutShort) {

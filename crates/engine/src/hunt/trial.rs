@@ -18,6 +18,9 @@ use crate::world::{Action, Party, World};
 const KEPT_OUTPUT: usize = 512;
 const LINE_WIDTH: usize = 120;
 
+/// A line, and whether it drew only a warning. A line that always draws one may still come to fail.
+pub(super) type Source = (Site, bool);
+
 pub(super) enum Outcome {
     Finished,
     /// The first process to exit with a status other than 0, in words. What follows from that would only mislead.
@@ -30,8 +33,8 @@ pub(super) struct Trial {
     pub adversary: Adversary,
     pub world: World,
     pub work: u64,
-    /// The first warning or failed request of each line, in the order in which they came.
-    pub troubles: Vec<(Site, String)>,
+    /// The first warning and the first failed request of each line, in the order in which they came.
+    pub troubles: Vec<(Source, String)>,
     /// A scripted run's departures, in words.
     pub story: Vec<String>,
     /// The end of what each host has printed.
@@ -72,7 +75,10 @@ impl Trial {
                 if self.world.violation().is_some() {
                     let causes = self.world.last_words();
                     self.troubles.extend(
-                        causes.iter().filter_map(Finding::of).map(|found| (found.site, found.brief())),
+                        causes
+                            .iter()
+                            .filter_map(Finding::of)
+                            .map(|found| ((found.site, found.is_warning), found.brief())),
                     );
                 }
                 return Some(match (self.world.violation(), self.world.exit_status()) {
@@ -141,12 +147,14 @@ impl Trial {
                 completion.origin.0.filter(|_| has_failed).map(|site| {
                     let cause =
                         completion.explanation().map(|cause| format!(": {cause}")).unwrap_or_default();
-                    (site, format!("a request fails with {}{cause}", completion.status))
+                    ((site, false), format!("a request fails with {}{cause}", completion.status))
                 })
             }
-            _ => Finding::of(event).filter(|found| found.is_warning).map(|found| (found.site, found.brief())),
+            _ => Finding::of(event)
+                .filter(|found| found.is_warning)
+                .map(|found| ((found.site, found.is_warning), found.brief())),
         };
-        let is_new = |(site, _): &(Site, String)| self.troubles.iter().all(|(known, _)| known != site);
+        let is_new = |(site, _): &(Source, String)| self.troubles.iter().all(|(known, _)| known != site);
         let trouble = trouble.filter(is_new);
         self.troubles.extend(trouble);
     }

@@ -31,13 +31,13 @@ fn assert_prints_and_warns(outside: &str, body: &str, expected: &str, warning: O
 
 #[test]
 fn a_buffer_that_is_reused_too_soon_is_sent_changed() {
-    let by_luck = Some("this reuse of a buffer passes by luck");
     for (before, between, expected, warning) in [
         ("", "", "new", Some("this changes a message that is still to be sent")),
         ("wr.send_flags |= IBV_SEND_INLINE;", "", "old", None),
         ("", "while (!ibv_poll_cq(a.cq, 1, &wc)) {}", "old", None),
-        ("", "usleep(10);", "old", by_luck),
-        ("", "getchar();", "old", by_luck),
+        // The message has landed in this same process, which can therefore know that it has left.
+        ("", "usleep(10);", "old", None),
+        ("", "getchar();", "old", None),
     ] {
         let body = format!(
             r#"recv_at(&b, 2, 0, 32); strcpy(a.buf, "old"); {before}
