@@ -26,7 +26,8 @@ export function browserTests() {
 }
 
 export const button = (page, name) => page.getByRole("button", { name, exact: true });
-export const editor = (page) => page.locator(".editor textarea:not([readonly])").filter({ visible: true });
+/** A lesson's editable file, or the sandbox's open one. */
+export const editor = (page) => page.locator(".editor textarea:not([readonly], .sandbox [hidden] *)");
 export const narration = (page) => page.getByRole("status", { name: "Narration" });
 export const verdict = (page) => page.getByRole("status", { name: "Verdict" });
 export const versions = (page) => page.getByRole("combobox", { name: "Version" });
