@@ -67,19 +67,36 @@ fn size(content: &Content) -> Html {
 }
 
 fn row(view: View<Sandbox>, path: &str, content: &Content) -> Html {
-    let old = path.to_owned();
-    let onchange = view.send.reform(move |event: Event| {
-        let new = event.target_unchecked_into::<HtmlInputElement>().value();
-        action(FileChange::Rename(old.clone(), new.trim().into()))
-    });
     html! {
         <li>
-            <input type="text" aria-label={format!("Name of {path}")} value={path.to_owned()} maxlength="200"
-                spellcheck="false" autocomplete="off" autocapitalize="off" {onchange} />
+            <Name path={path.to_owned()} send={view.send} />
             {size(content)}
             <button class="button small" aria-label={format!("Delete {path}")}
                 onclick={view.on(action(FileChange::Delete(path.into())))}>{"Delete"}</button>
         </li>
+    }
+}
+
+#[derive(PartialEq, Properties)]
+struct NameProps {
+    path: String,
+    send: Callback<Action>,
+}
+
+/// A component of its own, so that drawing the page again does not undo a half-typed name.
+#[component]
+fn Name(props: &NameProps) -> Html {
+    let old = props.path.clone();
+    let onchange = props.send.reform(move |event: Event| {
+        let field = event.target_unchecked_into::<HtmlInputElement>();
+        let new = field.value();
+        // The new name may be refused.
+        field.set_value(&old);
+        action(FileChange::Rename(old.clone(), new.trim().into()))
+    });
+    html! {
+        <input type="text" aria-label={format!("Name of {}", props.path)} value={props.path.clone()}
+            maxlength="200" spellcheck="false" autocomplete="off" autocapitalize="off" {onchange} />
     }
 }
 
