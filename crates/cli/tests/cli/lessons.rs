@@ -5,12 +5,18 @@ use crate::{lesson_file, rdmalab, rdmalab_with};
 /// A change in a state count shows up here. To accept one, write the command's output to that file.
 #[test]
 fn the_built_in_lessons_pass_with_the_pinned_state_counts() {
-    let outcome =
-        rdmalab("test ipoib-cm-race qp-cap-overflow duplicate-listen mad-rpc-threads pkey-membership");
-    for (found, pinned) in outcome.stdout.lines().zip(include_str!("verdicts.txt").lines()) {
-        assert_eq!(found, pinned);
-    }
-    assert_eq!((outcome.status, outcome.stdout.as_str()), (0, include_str!("verdicts.txt")));
+    let check = |id: &str| {
+        let file = format!("{}/tests/cli/verdicts/{id}.txt", env!("CARGO_MANIFEST_DIR"));
+        let (outcome, pinned) = (rdmalab(&format!("test {id}")), std::fs::read_to_string(file).unwrap());
+        outcome.stdout.lines().zip(pinned.lines()).for_each(|(found, pinned)| assert_eq!(found, pinned));
+        assert_eq!((outcome.status, outcome.stdout), (0, pinned));
+    };
+    let listing = rdmalab("list --json").json();
+    std::thread::scope(|scope| {
+        for lesson in listing.as_array().unwrap() {
+            scope.spawn(move || check(lesson["id"].as_str().unwrap()));
+        }
+    });
 }
 
 #[test]
@@ -29,16 +35,6 @@ fn every_listed_variant_gives_its_verdict_when_passed_as_a_file() {
             assert!(outcome.json()["states"].as_u64().unwrap() > 0);
         }
     }
-}
-
-/// Apart from the others, so that the two long runs share the cores.
-#[test]
-fn the_lesson_on_mads_passes_with_the_pinned_state_counts() {
-    let outcome = rdmalab("test mad-rpc-threads");
-    for (found, pinned) in outcome.stdout.lines().zip(include_str!("verdicts-mads.txt").lines()) {
-        assert_eq!(found, pinned);
-    }
-    assert_eq!((outcome.status, outcome.stdout.as_str()), (0, include_str!("verdicts-mads.txt")));
 }
 
 #[test]
