@@ -12,7 +12,7 @@ int main(int argc, char **argv)
     meet();
 #endif
     if (is_server) {
-        usleep(50000);
+        usleep(1200000); /* So long that the barrier's microseconds do not show in the lateness. */
 #if !NEVER
         post_recv(64);
 #endif

@@ -252,9 +252,9 @@ fn a_late_receive_says_how_late_and_decodes_the_retries() {
         .fails(
             "GIVES_UP",
             "this receive is too late",
-            &["came 50 ms before it", "client ran ibv_post_send", "server ran ibv_post_recv"],
+            &["came 1.2 s before it", "client ran ibv_post_send", "server ran ibv_post_recv"],
         )
-        .warns("STALLS", "this receive is late", &["came 50 ms before it", for_ever, timer])
+        .warns("STALLS", "this receive is late", &["came 1.2 s before it", for_ever, timer])
         .fails("NEVER", "SEND 1 of QP 0x148 never finishes", &["has no receive posted", for_ever, timer]);
 }
 

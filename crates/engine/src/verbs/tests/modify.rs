@@ -118,9 +118,7 @@ fn roce_needs_a_global_route_from_a_real_gid() {
     let mut rig = Rig::new(DeviceKind::Mlx5, LinkLayer::Roce);
     let qp = rig.qp_in(QpType::Uc, Init);
     let local = refusal(rig.step(qp, Rtr, path(None), QpMask::empty()));
-    assert!(
-        local.starts_with("22: ah_attr.is_global is 0") && local.ends_with("[3] ::ffff:192.0.2.1 (RoCE v2)")
-    );
+    assert_eq!(local, "22: ah_attr.is_global is 0, but RoCE has no LIDs, and needs a GID");
     let empty_slot = path(Some(GlobalRoute { sgid_index: 4, ..GlobalRoute::default() }));
     assert!(
         refusal(rig.step(qp, Rtr, empty_slot, QpMask::empty()))
