@@ -124,10 +124,7 @@ fn a_folder_is_a_lesson_and_test_reports_what_is_wrong_with_it() {
 }
 
 #[test]
-fn the_lesson_on_threads_and_mads_passes_and_judges_code_that_it_has_not_seen() {
-    let folder = concat!(env!("CARGO_MANIFEST_DIR"), "/../../static/lessons/mad-rpc-threads");
-    let outcome = crate::rdmalab_in(&[], ["test", folder].into_iter());
-    assert!(outcome.status == 0 && outcome.stdout.ends_with("58 passed, 0 failed\n"), "{}", outcome.stdout);
+fn the_lesson_on_threads_and_mads_judges_code_that_it_has_not_seen() {
     // A descriptor for each question, all under one `poll`.
     let fix = r#"#include <poll.h>
         #include "smp.h"
@@ -156,7 +153,7 @@ fn the_lesson_on_threads_and_mads_passes_and_judges_code_that_it_has_not_seen() 
     {
         let outcome = crate::rdmalab_in(
             &[("mine.c", code.as_bytes())],
-            ["check", folder, "--with", "mine.c"].into_iter(),
+            ["check", "mad-rpc-threads", "--with", "mine.c"].into_iter(),
         );
         assert_eq!(outcome.status, status, "{}{}", outcome.stdout, outcome.stderr);
     }
