@@ -45,7 +45,7 @@ test("a packet, a completion and a rung lead to the line that posted them", asyn
   assert.match(await postingLine(page), /ibv_post_send/);
   await queue(page, "server", "CQ 1").getByRole("button").click();
   assert.match(await postingLine(page), /ibv_post_recv/);
-  await shows(group(page, "Selection"), "From QP 0x48. 12 bytes.");
+  await shows(group(page, "Selection"), "A completion of QP 0x48. 12 bytes.");
   await openTab(page, "Packets");
   await button(page, "post SEND 2").click();
   assert.match(await postingLine(page), /ibv_post_send/);

@@ -411,7 +411,7 @@ impl Cluster<'_> {
             name: request_name(completion.opcode.noun(), completion.wr_id),
             status: completion.status.name().into(),
             tone,
-            detail: format!("From {}. {detail}", completion.qp),
+            detail: format!("A completion of {}. {detail}", completion.qp),
             slots: 1,
             origin: self.locate(completion.origin),
             is_new,

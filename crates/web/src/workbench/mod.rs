@@ -16,6 +16,7 @@ mod side;
 mod timeline;
 mod transport;
 mod variables;
+mod verdict;
 mod versions;
 
 use std::rc::Rc;

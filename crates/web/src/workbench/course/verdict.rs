@@ -7,8 +7,8 @@ use crate::format::{counted, grouped};
 use crate::markdown::sentence;
 use crate::model::course::{CheckState, Course, LessonAction};
 use crate::workbench::parts::View;
+use crate::workbench::verdict::{corner, frame, tone};
 
-/// The status region is always there, or a screen reader would miss its first text.
 pub(super) fn region(view: View<Course>) -> Html {
     let course = view.subject();
     let stale = course.verdict_is_stale();
@@ -25,31 +25,17 @@ pub(super) fn region(view: View<Course>) -> Html {
     };
     let folds = matches!(course.check, CheckState::Done(_)) && !stale;
     let unfolded = folds && course.verdict_unfolded;
-    html! {
-        <div class={classes!("verdict", class, unfolded.then_some("unfolded"))}>
-            <div role="status" aria-label="Verdict" tabindex={unfolded.then_some("0")}>{text}</div>
-            {match &course.check {
-                CheckState::Idle => Html::default(),
-                CheckState::Running(progress) => running(view, progress.as_ref()),
-                _ => html! {
-                    <div class="corner">
-                        if folds {
-                            {view.button("small", if unfolded { "Less" } else { "Details" }, LessonAction::FoldVerdict.into())}
-                        }
-                        {view.close_button("Close the verdict", LessonAction::CloseVerdict.into())}
-                    </div>
-                },
-            }}
-        </div>
-    }
-}
-
-fn tone(verdict: Verdict) -> &'static str {
-    match verdict {
-        Verdict::Verified => "good",
-        Verdict::Violation => "bad",
-        Verdict::Inconclusive => "warning",
-    }
+    let controls = match &course.check {
+        CheckState::Idle => Html::default(),
+        CheckState::Running(progress) => running(view, progress.as_ref()),
+        _ => corner(
+            view,
+            unfolded,
+            folds.then(|| LessonAction::FoldVerdict.into()),
+            LessonAction::CloseVerdict.into(),
+        ),
+    };
+    frame(class, unfolded, text, controls)
 }
 
 fn running(view: View<Course>, progress: Option<&Progress>) -> Html {

@@ -8,8 +8,8 @@ use crate::markdown::sentence;
 use crate::model::Subject;
 use crate::model::sandbox::{HuntState, Sandbox, SandboxAction};
 use crate::workbench::parts::View;
+use crate::workbench::verdict::{corner, frame, tone};
 
-/// The status region is always there, or a screen reader would miss its first text.
 pub(super) fn region(view: View<Sandbox>) -> Html {
     let hunting = &view.subject().hunting;
     let headline = |text: &str| html! { <p class="headline">{sentence(text)}</p> };
@@ -25,31 +25,17 @@ pub(super) fn region(view: View<Sandbox>) -> Html {
     };
     let folds = matches!(hunting.state, HuntState::Done(_));
     let unfolded = folds && hunting.is_unfolded;
-    html! {
-        <div class={classes!("verdict", class, unfolded.then_some("unfolded"))}>
-            <div role="status" aria-label="Verdict" tabindex={unfolded.then_some("0")}>{text}</div>
-            {match &hunting.state {
-                HuntState::Idle => Html::default(),
-                HuntState::Running(progress) => running(view, progress.as_ref()),
-                _ => html! {
-                    <div class="corner">
-                        if folds {
-                            {view.button("small", if unfolded { "Less" } else { "Details" }, SandboxAction::FoldHunt.into())}
-                        }
-                        {view.close_button("Close the verdict", SandboxAction::CloseHunt.into())}
-                    </div>
-                },
-            }}
-        </div>
-    }
-}
-
-fn tone(verdict: Verdict) -> &'static str {
-    match verdict {
-        Verdict::Verified => "good",
-        Verdict::Violation => "bad",
-        Verdict::Inconclusive => "warning",
-    }
+    let controls = match &hunting.state {
+        HuntState::Idle => Html::default(),
+        HuntState::Running(progress) => running(view, progress.as_ref()),
+        _ => corner(
+            view,
+            unfolded,
+            folds.then(|| SandboxAction::FoldHunt.into()),
+            SandboxAction::CloseHunt.into(),
+        ),
+    };
+    frame(class, unfolded, text, controls)
 }
 
 fn running(view: View<Sandbox>, progress: Option<&Progress>) -> Html {
