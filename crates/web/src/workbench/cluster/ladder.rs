@@ -151,7 +151,12 @@ impl Sheet<'_> {
                 let Some(packet) = self.ladder.packets.iter().find(|packet| packet.id == *id) else {
                     return html! { <p /> };
                 };
-                let name = format!("{} {}", packet.name, packet.psn);
+                // QP0 and QP1 send only MADs, whose PSN tells nothing.
+                let name = if packet.from.qp.number() <= 1 {
+                    packet.name.clone()
+                } else {
+                    format!("{} {}", packet.name, packet.psn)
+                };
                 let (place, class, content) = match (&rung.moment, &packet.fate) {
                     (Moment::Leaves(_), _) => {
                         let content = html! { <>{packet.is_repeat.then(|| spoken("again, "))}{name}</> };
