@@ -26,8 +26,11 @@ pub(crate) fn times(count: u64) -> String {
 /// 1_280_000 nanoseconds as "1.28 ms".
 pub(crate) fn duration(nanoseconds: u64) -> String {
     let units = [(1_000_000_000, "s"), (1_000_000, "ms"), (1_000, "µs")];
-    let (size, unit) = units.into_iter().find(|&(size, _)| nanoseconds >= size).unwrap_or((1, "ns"));
-    let text = format!("{}.{:02}", nanoseconds / size, nanoseconds % size * 100 / size);
+    // A unit starts where the next smaller one would round up to 1000.
+    let fits = |&(size, _): &(u64, &str)| nanoseconds >= size - size / 200_000;
+    let (size, unit) = units.into_iter().find(fits).unwrap_or((1, "ns"));
+    let hundredths = (u128::from(nanoseconds) * 100 + u128::from(size / 2)) / u128::from(size);
+    let text = format!("{}.{:02}", hundredths / 100, hundredths % 100);
     format!("{} {unit}", text.trim_end_matches('0').trim_end_matches('.'))
 }
 
@@ -79,6 +82,12 @@ mod tests {
     #[test]
     fn durations_have_no_idle_zeros() {
         assert_eq!([0, 10_000, 1_280_000, 100_000_000].map(duration), ["0 ns", "10 µs", "1.28 ms", "100 ms"]);
+    }
+
+    #[test]
+    fn durations_are_rounded_to_the_nearest() {
+        let times = [1_199_990_000, 67_108_864, 999_994, 999_995, 999];
+        assert_eq!(times.map(duration), ["1.2 s", "67.11 ms", "999.99 µs", "1 ms", "999 ns"]);
     }
 
     #[test]
