@@ -59,8 +59,8 @@ pub use check::{
 pub use explain::{Explanation, Note, Place};
 pub use hunt::{Hunt, HuntReport};
 pub use lesson::{
-    Act, Choice, Goal, Input, Inputs, Lesson, LessonError, Preset, Preview, Scenario, Setup, StartError,
-    Texts, Tone, Variant,
+    Act, Choice, Faults, Goal, Input, Inputs, Lesson, LessonError, Panel, Prediction, Preset, Preview,
+    Scenario, Setup, StartError, Texts, Tone, Variant,
 };
 pub use program::{HostOptions, RunOptions};
 pub use run::{Console, Ending, Transcript, run};

@@ -18,7 +18,7 @@ use crate::event::{Event, Gist};
 use crate::explain::{self, Digest, Explanation};
 use crate::fabric::Interference;
 use crate::lesson::manifest::PictureSpec;
-use crate::lesson::{Goal, Lesson, Setup, StartError};
+use crate::lesson::{Faults, Goal, Lesson, Setup, StartError};
 use crate::program::RunOptions;
 use crate::timeline::{Cursor, Timeline};
 use crate::view::{Actor, Cluster, Journal, Picture, Printout, Scene, StackFrame, Status, Step};
@@ -123,16 +123,26 @@ impl Session {
         let (world, choices) = (self.world(), self.choices());
         let named = choices.iter().find(|action| world.name(**action) == name);
         let action = named.or_else(|| choices.iter().find(|action| world.actor(**action) == name));
-        action.copied().is_some_and(|action| self.act(action))
+        let fault = || world.actions_and_faults().into_iter().find(|action| world.name(*action) == name);
+        action.copied().or_else(fault).is_some_and(|action| self.act(action))
     }
 
-    /// Drops, delays or duplicates a packet, or cuts or mends a link, as a step of the run. False if that
-    /// cannot be done now, or if this is a lesson, whose scenario says what may go wrong.
+    /// Drops, delays or duplicates a packet, or cuts or mends a link, as a step of the run. False unless
+    /// [`Session::can_interfere`].
     pub fn interfere(&mut self, interference: Interference) -> bool {
-        let is_possible = !self.world().is_lesson()
+        self.can_interfere(interference) && self.act(Action::Interfere(interference))
+    }
+
+    /// Whether that can be done now. A lesson allows only what is left of its scenario's faults.
+    pub fn can_interfere(&self, interference: Interference) -> bool {
+        self.world().can_afford(interference)
             && self.status() == Status::Running
-            && self.world().fabric().clone().interfere(interference);
-        is_possible && self.act(Action::Interfere(interference))
+            && self.world().fabric().clone().interfere(interference)
+    }
+
+    /// What is left of a lesson's faults.
+    pub fn faults_left(&self) -> Faults {
+        self.world().faults_left()
     }
 
     /// Adds to the standard input of an [interactive](crate::HostOptions::is_interactive) host, as a step of

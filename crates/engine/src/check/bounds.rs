@@ -22,9 +22,16 @@ pub(super) fn describe(
     }
     if !scenario.choices.is_empty() {
         bounds.push(format!(
-            "Only the order of {} is searched. Everything else runs to rest first, in a fixed order, and no packet is lost.",
-            listed(&scenario.choices, "and")
+            "Only the order of {} is searched. Everything else runs to rest first, in a fixed order{}.",
+            listed(&scenario.choices, "and"),
+            if scenario.has_faults() { "" } else { ", and no packet is lost" }
         ));
+    }
+    if scenario.has_faults() {
+        let budget = [(scenario.faults.drop, "drop"), (scenario.faults.duplicate, "duplicate")];
+        let faults = budget.iter().filter(|(most, _)| *most > 0);
+        let faults = faults.map(|(most, verb)| format!("{verb} up to {}", plural((*most).into(), "packet")));
+        bounds.push(format!("The network may {}, at any point.", listed(faults, "and")));
     }
     bounds.extend(inputs(lesson, scenario, pinned, cases));
     bounds.push(format!(

@@ -48,7 +48,7 @@ impl Model for Coarse {
     type Action = Action;
 
     fn actions(&self) -> Vec<Action> {
-        self.0.actions()
+        self.0.actions_and_faults()
     }
 
     fn apply(&mut self, action: &Action) -> u64 {
@@ -79,7 +79,7 @@ impl Model for Pursuit<'_> {
     type Action = Action;
 
     fn actions(&self) -> Vec<Action> {
-        self.world.actions()
+        self.world.actions_and_faults()
     }
 
     fn apply(&mut self, action: &Action) -> u64 {
@@ -105,7 +105,7 @@ impl Model for Pursuit<'_> {
 fn with_one_switch(start: &World, goal: &Condition) -> Option<Vec<Action>> {
     let (mut world, mut schedule, mut steps) = (start.clone(), Vec::new(), 0..MOST_GOAL_STATES);
     while let Some(usual) = world.suggested() {
-        for other in world.actions().into_iter().filter(|&other| other != usual) {
+        for other in world.actions_and_faults().into_iter().filter(|&other| other != usual) {
             let (mut branch, mut taken, mut next) = (world.clone(), schedule.clone(), Some(other));
             while let Some(action) = next {
                 steps.next()?;

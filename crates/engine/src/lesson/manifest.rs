@@ -22,6 +22,8 @@ pub(super) struct Manifest {
     pub origin: String,
     pub minutes: u32,
     pub summary: String,
+    #[serde(default)]
+    pub outcomes: Vec<String>,
     pub editable: String,
     #[serde(default, rename = "input")]
     pub inputs: Vec<Input>,
@@ -62,6 +64,11 @@ pub struct Scenario {
     /// The inputs that a learner may set.
     #[serde(default)]
     pub inputs: Vec<String>,
+    /// The pictures of the cluster that the page shows. The first starts open.
+    #[serde(default)]
+    pub panels: Vec<Panel>,
+    #[serde(default)]
+    pub(crate) faults: Faults,
     /// Read-only C that is stepped through.
     pub(crate) harness: Vec<String>,
     /// Read-only C that is stepped over, and headers.
@@ -97,6 +104,29 @@ pub struct Scenario {
     pub(crate) sweeps: Vec<Sweep>,
 }
 
+/// A picture of the cluster.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Panel {
+    /// The hosts with their queues, and the packets in flight.
+    Fabric,
+    /// The ladder and the inspector.
+    Packets,
+    /// The registered regions.
+    Memory,
+    /// Each QP's state.
+    States,
+}
+
+/// How many packets may be dropped, and how many duplicated.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Deserialize)]
+#[serde(deny_unknown_fields, default)]
+#[non_exhaustive]
+pub struct Faults {
+    pub drop: u8,
+    pub duplicate: u8,
+}
+
 fn yes() -> bool {
     true
 }
@@ -121,6 +151,11 @@ impl Scenario {
     /// Whether it has other hosts, and so packets to look at.
     pub fn has_peers(&self) -> bool {
         self.hosts.len() > 1
+    }
+
+    /// Whether the learner and Check may drop or duplicate packets.
+    pub fn has_faults(&self) -> bool {
+        self.faults != Faults::default()
     }
 
     /// Its files, the editable one first.
@@ -167,6 +202,8 @@ pub struct Variant {
     pub replaces: String,
     /// One Markdown sentence.
     pub note: String,
+    /// The first act in which the page offers it.
+    pub from_act: Option<String>,
     /// The verdict in each scenario that uses the file it replaces.
     pub expect: BTreeMap<String, Verdict>,
 }
@@ -185,10 +222,26 @@ pub struct Act {
     /// The scenarios that Check covers in this act.
     #[serde(default)]
     pub check: Vec<String>,
+    /// Whether the page shows the lab's explanations.
+    #[serde(default = "yes")]
+    pub explains: bool,
+    pub prediction: Option<Prediction>,
     #[serde(default, rename = "goal")]
     pub goals: Vec<Goal>,
     #[serde(default)]
     pub(crate) set: Settings,
+}
+
+/// A question to answer before running an act. Every text is Markdown.
+#[derive(Clone, Debug, PartialEq, Deserialize)]
+#[serde(deny_unknown_fields)]
+#[non_exhaustive]
+pub struct Prediction {
+    pub question: String,
+    pub options: Vec<String>,
+    /// The text of the right option.
+    pub answer: String,
+    pub reason: String,
 }
 
 /// Something for the learner to bring about.

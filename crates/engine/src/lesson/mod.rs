@@ -14,7 +14,7 @@ use std::fmt;
 use serde::{Deserialize, Serialize};
 
 pub use input::{Choice, Input, Inputs};
-pub use manifest::{Act, Goal, Preset, Scenario, Tone, Variant};
+pub use manifest::{Act, Faults, Goal, Panel, Prediction, Preset, Scenario, Tone, Variant};
 pub use stage::StartError;
 
 pub(crate) use condition::{evaluate, host_where};
@@ -64,6 +64,8 @@ pub struct Preview {
     pub origin: String,
     pub minutes: u32,
     pub summary: String,
+    /// What the learner will be able to do, in Markdown.
+    pub outcomes: Vec<String>,
     /// The other files that [`Lesson::load`] needs.
     pub files: Vec<String>,
 }
@@ -143,6 +145,11 @@ impl Lesson {
 
     pub fn about(&self) -> &Preview {
         &self.about
+    }
+
+    /// What the learner will be able to do, in Markdown.
+    pub fn outcomes(&self) -> &[String] {
+        &self.about.outcomes
     }
 
     /// The Markdown before the first act.
@@ -310,6 +317,7 @@ fn describe(manifest: &Manifest) -> Result<Preview, LessonError> {
         origin: manifest.origin.clone(),
         minutes: manifest.minutes,
         summary: manifest.summary.clone(),
+        outcomes: manifest.outcomes.clone(),
         files: files.into_iter().collect(),
     })
 }

@@ -108,7 +108,7 @@ impl Lesson {
         let hosts = threads.iter().map(host).collect::<Result<_, String>>()?;
         let mut fabric = Fabric::new(Topology::star(&scenario.hosts), scenario.device, scenario.link);
         fabric.smp_nanoseconds = u64::from(scenario.smp_microseconds) * 1000;
-        Ok(World::new(hosts, fabric, rules))
+        Ok(World::new(hosts, fabric, rules).with_faults(scenario.faults))
     }
 
     /// A value for every input, in the lesson's order: the one given, or else its default.

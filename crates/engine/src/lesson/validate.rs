@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::manifest::{PictureSpec, Widget};
-use super::{Act, Goal, Input, Lesson, Scenario, Variant};
+use super::{Act, Goal, Input, Lesson, Prediction, Scenario, Variant};
 use crate::bind;
 use crate::program;
 use crate::verbs::LinkLayer;
@@ -14,6 +14,7 @@ const MOST_STATES: u32 = 5_000_000;
 const MOST_HOSTS: usize = 16;
 /// Each cell of a matrix is a run.
 const MOST_ALONG_AN_AXIS: usize = 12;
+const MOST_OPTIONS: usize = 5;
 
 type Outcome = Result<(), String>;
 
@@ -30,6 +31,7 @@ pub(super) fn check(lesson: &Lesson) -> Outcome {
     distinct("goal", lesson.acts().iter().flat_map(|act| &act.goals).map(|goal| &goal.id))?;
     ensure(!lesson.required_scenarios().is_empty(), "at least one scenario must be required")?;
     ensure(!lesson.acts().is_empty(), "a lesson needs an act")?;
+    ensure(lesson.outcomes().iter().all(|outcome| !outcome.trim().is_empty()), "an outcome is empty")?;
     each("input", lesson.inputs(), |i| &i.name, |input| check_input(lesson, input))?;
     each("scenario", lesson.scenarios(), |s| &s.name, |scenario| check_scenario(lesson, scenario))?;
     each("variant", lesson.variants(), |v| &v.name, |variant| check_variant(lesson, variant))?;
@@ -75,6 +77,11 @@ fn check_scenario(lesson: &Lesson, scenario: &Scenario) -> Outcome {
     )?;
     ensure((1..=MOST_HOSTS).contains(&scenario.hosts.len()), format!("it has from 1 to {MOST_HOSTS} hosts"))?;
     program::check_host_names(&scenario.hosts.iter().map(String::as_str).collect::<Vec<_>>())?;
+    let panels = &scenario.panels;
+    ensure((0..panels.len()).all(|at| !panels[..at].contains(&panels[at])), "it names a panel twice")?;
+    let chooses_packets =
+        scenario.choices.is_empty() || scenario.choices.iter().any(|name| name == "network");
+    ensure(chooses_packets || !scenario.has_faults(), "with `faults`, its `choices` must include `network`")?;
     scenario.inputs.iter().try_for_each(|name| lesson.find_input(name).map(drop))?;
     for sweep in &scenario.sweeps {
         for name in sweep.over.iter().chain(sweep.values.keys()) {
@@ -105,6 +112,11 @@ fn check_variant(lesson: &Lesson, variant: &Variant) -> Outcome {
     let users = lesson.scenarios().iter().filter(|scenario| scenario.editable == variant.replaces);
     let users: BTreeSet<&String> = users.map(|scenario| &scenario.name).collect();
     ensure(!users.is_empty(), format!("no scenario edits {}", variant.replaces))?;
+    if let Some(id) = &variant.from_act {
+        let ids = || lesson.acts().iter().map(|act| &act.id);
+        ensure(ids().any(|known| known == id), super::unknown("act", id, ids()))?;
+        ensure(variant.file != variant.replaces, "the editable file itself has no `from_act`")?;
+    }
     for name in variant.expect.keys() {
         ensure(users.contains(name), format!("`{name}` is not a scenario that edits {}", variant.replaces))?;
     }
@@ -119,7 +131,19 @@ fn check_variant(lesson: &Lesson, variant: &Variant) -> Outcome {
 fn check_act(lesson: &Lesson, act: &Act) -> Outcome {
     act.check.iter().chain([&act.scenario]).try_for_each(|name| lesson.find_scenario(name).map(drop))?;
     lesson.resolve(&act.set)?;
+    act.prediction.iter().try_for_each(check_prediction)?;
     each("goal", &act.goals, |goal| &goal.id, |goal| check_goal(lesson, act, goal))
+}
+
+fn check_prediction(Prediction { question, options, answer, reason }: &Prediction) -> Outcome {
+    ensure(
+        (2..=MOST_OPTIONS).contains(&options.len()),
+        format!("a prediction has from 2 to {MOST_OPTIONS} options"),
+    )?;
+    distinct("option", options.iter())?;
+    let mut texts = options.iter().chain([question, reason]);
+    ensure(texts.all(|text| !text.trim().is_empty()), "a text of its prediction is empty")?;
+    ensure(options.contains(answer), format!("the answer `{answer}` is not the text of an option"))
 }
 
 fn check_goal(lesson: &Lesson, act: &Act, goal: &Goal) -> Outcome {

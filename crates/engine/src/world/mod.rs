@@ -4,6 +4,7 @@ mod action;
 mod adversary;
 mod choices;
 mod ending;
+mod faults;
 mod helpers;
 mod holdups;
 mod kernel;
@@ -35,6 +36,7 @@ use crate::aside::{Aside, Site};
 use crate::bind::{Context, Harness, Stack};
 use crate::event::{Event, Sink};
 use crate::fabric::{Fabric, Move};
+use crate::lesson::Faults;
 use crate::os::System;
 use crate::os::tcp::Tcp;
 use crate::timers::Timers;
@@ -112,6 +114,7 @@ pub(crate) struct World {
     fabric: Fabric,
     tcp: Rc<Tcp>,
     windows: Windows,
+    faults_left: Faults,
     /// For each wait that has a timeout.
     timers: Timers<Thread>,
     exit_status: Option<i32>,
@@ -127,7 +130,7 @@ impl Hash for World {
     /// The clock and the effort only ever grow, so they would keep equal states apart.
     fn hash<H: Hasher>(&self, state: &mut H) {
         (&self.hosts, self.started, &self.fabric, &self.windows, &self.timers, self.exit_status).hash(state);
-        self.tcp.hash(state);
+        (&self.tcp, self.faults_left).hash(state);
         self.violation.as_ref().map(|violation| violation.kind).hash(state);
     }
 }
@@ -146,6 +149,7 @@ impl World {
             fabric,
             tcp: Rc::default(),
             windows: Windows::default(),
+            faults_left: Faults::default(),
             timers: Timers::default(),
             exit_status: None,
             violation: None,

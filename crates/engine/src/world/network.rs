@@ -78,6 +78,7 @@ impl World {
 
     pub(super) fn interfere(&mut self, interference: Interference, sink: &mut dyn Sink) {
         let mut happened = Vec::new();
+        self.pay_for(interference);
         self.fabric.disturb(interference, &mut |traffic| happened.push(traffic));
         self.pass_on(happened, sink);
     }
