@@ -1,0 +1,21 @@
+/* A SEND is longer than the receive buffer that it meets. */
+#include "requests.h"
+
+#define ROOM 16
+
+int main(int argc, char **argv)
+{
+	struct end e;
+
+	open_end(&e, argc, argv);
+	connect_end(&e);
+	if (e.is_client) {
+		post_send(&e, 1, slice(&e, 0, 64));
+		show_completion(&e);
+	} else {
+		post_receive(&e, 2, slice(&e, 0, ROOM));
+		show_completion(&e);
+	}
+	linger();
+	return 0;
+}
