@@ -51,7 +51,7 @@ test("the patch loses a limited peer, which the counter and the trap give away",
   await lab.runToEnd(page);
   await shows(narration(page), /its message never arrived/);
   assert.deepEqual([await counter(page, "beta").textContent(), await counter(page, "gamma").textContent()], ["0", "3"]);
-  await shows(page.locator(".trap"), /Trap 257 ×3 bad P_Key 0x0001 from beta \(LID 3, QP 0x48\) to gamma/);
+  await shows(page.locator(".trap"), /Trap 257 ×3 bad P_Key 0x0001 from beta \(LID 3, QP 0x248\) to gamma/);
   await button(page, "Reset").click();
   await page.getByText("No port has reported a bad key.").waitFor();
 });

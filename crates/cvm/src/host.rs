@@ -196,12 +196,15 @@ pub struct Pace<'a> {
     pub split: Split,
     /// The address of an object that no other thread writes meanwhile. Reading it is not a shared operation.
     pub own_block: Option<u64>,
+    /// For a process with one thread: the only bytes that anything else can reach. Other accesses are not shared
+    /// operations, until the run calls a library function that might start a thread.
+    pub exposed: Option<&'a [std::ops::Range<u64>]>,
 }
 
 impl Pace<'static> {
     /// Runs without pausing until `statements` are used up.
     pub fn fuel(statements: u64) -> Self {
-        Pace { statements, pause_in: &[], split: Split::Never, own_block: None }
+        Pace { statements, pause_in: &[], split: Split::Never, own_block: None, exposed: None }
     }
 }
 

@@ -41,6 +41,10 @@ pub(crate) enum Event {
     Finding(Box<Finding>),
     Posted(Posted),
     Mad(MadEvent),
+    CmEventTaken {
+        host: usize,
+        name: &'static str,
+    },
     PKeyRead {
         host: usize,
         index: u16,

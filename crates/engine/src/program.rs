@@ -161,7 +161,8 @@ impl RunOptions {
         // Where steps are counted, a free run must take the very same ones as a session.
         let narrate = narrate || self.adversary().is_some();
         let (mut hosts, mut warnings) = (Vec::new(), Vec::new());
-        let fabric = self.fabric(files, &mut warnings)?;
+        let mut fabric = self.fabric(files, &mut warnings)?;
+        fabric.number_qps_apart();
         let mut programs: Vec<(&HostOptions, Rc<Program>)> = Vec::new();
         for host in &self.hosts {
             let is_alike = |other: &HostOptions| other.units == host.units && other.defines == host.defines;
@@ -202,7 +203,11 @@ impl RunOptions {
         shared.chain(&host.defines).cloned().collect()
     }
 
-    fn fabric(&self, files: &dyn Files, warnings: &mut Vec<Diagnostic>) -> Result<Fabric, StartError> {
+    pub(crate) fn fabric(
+        &self,
+        files: &dyn Files,
+        warnings: &mut Vec<Diagnostic>,
+    ) -> Result<Fabric, StartError> {
         if self.link != LinkLayer::InfiniBand && (self.topology.is_some() || self.partitions.is_some()) {
             return Err(format!(
                 "topology and partitions files are for InfiniBand, and the link is {}",
@@ -257,7 +262,6 @@ impl RunOptions {
             }
             let adapter = fabric.adapter_mut(host);
             (adapter.locked_memory, adapter.has_strict_keys) = (self.locked_memory, self.strict_keys);
-            adapter.number_qps_for(host);
         }
         if !self.has_subnet_manager {
             fabric.remove_manager();

@@ -64,6 +64,7 @@ impl Session {
         let inputs = lesson.input_values(&setup.inputs)?;
         let mut events = Vec::new();
         let world = lesson.stage(scenario, &setup.edits)?.boot(&mut events).set_up(&inputs, &mut events);
+        let world = world.looking_for(lesson.signs(&scenario.name));
         let warnings = world.machine(0).program().warnings().to_vec();
         let course = Course { lesson: lesson.clone(), scenario: setup.scenario.clone() };
         Ok(Self::new(Some(course), world, warnings, &events, MOST_LESSON_STEPS))

@@ -66,11 +66,14 @@ pub struct Violation {
     pub location: Option<Location>,
     /// Other lines that bear on it, such as where a block was freed.
     pub notes: Vec<(Location, String)>,
+    /// In a lesson, why a wait never ends. A [`Session`](crate::Session) has them among its explanations too.
+    #[serde(default)]
+    pub causes: Vec<(Location, String)>,
 }
 
 impl Violation {
     pub(crate) fn new(kind: ViolationKind, message: &str, location: Option<Location>) -> Self {
-        Self { kind, message: sentence(message), location, notes: Vec::new() }
+        Self { kind, message: sentence(message), location, notes: Vec::new(), causes: Vec::new() }
     }
 
     pub(crate) fn from_fault(fault: &Fault, kind: Option<ViolationKind>, sources: &Sources) -> Self {
@@ -93,6 +96,9 @@ impl fmt::Display for Violation {
             write!(f, "{location}: ")?;
         }
         write!(f, "{}: {}", self.kind.title(), self.message)?;
-        self.notes.iter().try_for_each(|(location, text)| write!(f, "\n{location}: note: {text}"))
+        self.notes
+            .iter()
+            .chain(&self.causes)
+            .try_for_each(|(location, text)| write!(f, "\n{location}: note: {text}"))
     }
 }

@@ -72,12 +72,13 @@ int not_found(void)
 }
 
 /* The manager has LID 1, and the other hosts follow it. Each host's
- * first QP has the same number. */
+ * QP numbers start 0x100 above those of the host before it. */
 void address_hello(void)
 {
     hello.wr.ud.ah = ibv_create_ah(end.pd, &(struct ibv_ah_attr){
         .dlid = 1 + seen.server, .port_num = 1});
-    hello.wr.ud.remote_qpn = end.qp->qp_num;
+    hello.wr.ud.remote_qpn =
+        end.qp->qp_num + 0x100 * (seen.server - seen.client);
     hello.wr.ud.remote_qkey = QKEY;
 }
 

@@ -87,6 +87,9 @@ impl Machine {
         if !meter.admits(synchronises) {
             return Ok(None);
         }
+        if synchronises && matches!(native, Native::Libc(_)) {
+            meter.exposed = None;
+        }
         let mut call = Call::new(&mut self.process, id, top.function, top.base as usize);
         let is_cancelled = self.library.is_cancelled(id);
         let flow = match native {

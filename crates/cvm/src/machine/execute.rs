@@ -188,7 +188,7 @@ impl Run<'_, '_> {
                 }
                 Op::Store { ty, shared, src, base, offset } => {
                     let address = or_step!(r!(base).get()).wrapping_add(offset);
-                    if splits && shared && !meter.admits(false) {
+                    if splits && shared && !meter.admits_write(address) {
                         break Break::Shared;
                     }
                     if memory.may_be_watched(address, 8) {

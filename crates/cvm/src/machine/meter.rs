@@ -1,7 +1,11 @@
 //! Decides when a run has gone as far as its [`Pace`] allows.
 
+use std::ops::Range;
+
 use crate::host::{Pace, Split};
 use crate::memory::{Memory, ObjectKind};
+
+const WIDEST_SCALAR: u64 = 8;
 
 pub(super) struct Meter<'a> {
     /// How many more statements may start.
@@ -9,6 +13,7 @@ pub(super) struct Meter<'a> {
     pub pause_in: &'a [bool],
     split: Split,
     own_block: Option<u64>,
+    pub exposed: Option<&'a [Range<u64>]>,
     /// The next shared operation is one too many.
     armed: bool,
     pub touched_shared: bool,
@@ -16,8 +21,8 @@ pub(super) struct Meter<'a> {
 
 impl<'a> Meter<'a> {
     pub(super) fn new(pace: Pace<'a>) -> Meter<'a> {
-        let Pace { statements, pause_in, split, own_block } = pace;
-        Meter { fuel: statements, pause_in, split, own_block, armed: false, touched_shared: false }
+        let Pace { statements, pause_in, split, own_block, exposed } = pace;
+        Meter { fuel: statements, pause_in, split, own_block, exposed, armed: false, touched_shared: false }
     }
 
     /// Allows no statement and nothing that another thread could notice.
@@ -43,6 +48,23 @@ impl<'a> Meter<'a> {
     pub(super) fn admits_read(&mut self, memory: &Memory, address: u64) -> bool {
         memory.record_near(address).is_some_and(|record| {
             record.kind == ObjectKind::ReadOnly || Some(record.address) == self.own_block
-        }) || self.admits(false)
+        }) || self.admits_access(address, WIDEST_SCALAR)
+    }
+
+    pub(super) fn admits_write(&mut self, address: u64) -> bool {
+        self.admits_access(address, WIDEST_SCALAR)
+    }
+
+    pub(super) fn admits_copy(&mut self, to: u64, from: u64, size: u64) -> bool {
+        !(self.is_exposed(to, size) || self.is_exposed(from, size)) || self.admits(false)
+    }
+
+    fn admits_access(&mut self, address: u64, size: u64) -> bool {
+        !self.is_exposed(address, size) || self.admits(false)
+    }
+
+    fn is_exposed(&self, address: u64, size: u64) -> bool {
+        let overlaps = |bytes: &Range<u64>| address < bytes.end && bytes.start < address.saturating_add(size);
+        self.exposed.is_none_or(|exposed| exposed.iter().any(overlaps))
     }
 }

@@ -109,7 +109,7 @@ impl Run<'_, '_> {
             }
             Op::StoreBits { bits, shared, src, base } => {
                 let (address, src) = (self.defined(base, Use::Address)?, self.get(src));
-                if shared && !self.meter.admits(false) {
+                if shared && !self.meter.admits_write(address) {
                     return Ok(false);
                 }
                 // Setting a field counts as setting the bytes it touches.
@@ -120,7 +120,7 @@ impl Run<'_, '_> {
             }
             Op::Copy { shared, to, from, size } => {
                 let (to, from) = (self.defined(to, Use::Address)?, self.defined(from, Use::Address)?);
-                if shared && !self.meter.admits(false) {
+                if shared && !self.meter.admits_copy(to, from, size) {
                     return Ok(false);
                 }
                 self.memory.copy(to, from, size)?;

@@ -1,3 +1,3 @@
-/* What a lesson's harness uses to talk to the lab. The editable file may not call these. */
+/* What a lesson's harness uses to talk to the lab. The editable file may call only lab_host and lab_fail. */
 #include <stdbool.h>
 #include <stdint.h>

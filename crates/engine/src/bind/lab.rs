@@ -24,6 +24,7 @@ pub(super) const NATIVES: &[Native] = &[
         prototype: "void lab_require(bool holds, const char *format, ...)",
         handler: require,
     },
+    Native { header: HEADER, prototype: "void lab_fail(const char *format, ...)", handler: fail },
     Native {
         header: HEADER,
         prototype: "uint64_t lab_largest_allocation(void)",
@@ -94,8 +95,8 @@ fn begin(call: &mut Call, context: &mut Context) -> Result<Flow, Fault> {
     Ok(Flow::Return(0))
 }
 
-fn host(call: &mut Call, context: &mut Context) -> Result<Flow, Fault> {
-    from_harness(call, context)?;
+fn host(_: &mut Call, context: &mut Context) -> Result<Flow, Fault> {
+    context.weight = Weight::Private;
     Ok(Flow::Return(context.host as u64))
 }
 
@@ -127,6 +128,12 @@ fn require(call: &mut Call, context: &mut Context) -> Result<Flow, Fault> {
         return Ok(Flow::Return(0));
     }
     let message = String::from_utf8_lossy(&call.format(1)?).into_owned();
+    Err(context.violation(ViolationKind::Requirement, message))
+}
+
+/// Any file may call it, since failing cannot pass for a fix.
+fn fail(call: &mut Call, context: &mut Context) -> Result<Flow, Fault> {
+    let message = String::from_utf8_lossy(&call.format(0)?).into_owned();
     Err(context.violation(ViolationKind::Requirement, message))
 }
 

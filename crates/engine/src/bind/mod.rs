@@ -79,6 +79,7 @@ pub(crate) const HEADERS: &[Header] = &[
     Header { name: "lab/kernel.h", text: include_str!("../../include/lab/kernel.h") },
     Header { name: "lab/ipoib.h", text: include_str!("../../include/lab/ipoib.h") },
     Header { name: "lab/harness.h", text: include_str!("../../include/lab/harness.h") },
+    Header { name: "lab/pair.h", text: include_str!("../../include/lab/pair.h") },
 ];
 
 pub(crate) fn prototypes() -> Vec<Prototype> {

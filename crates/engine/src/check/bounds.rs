@@ -33,6 +33,9 @@ pub(super) fn describe(
         let faults = faults.map(|(most, verb)| format!("{verb} up to {}", plural((*most).into(), "packet")));
         bounds.push(format!("The network may {}, at any point.", listed(faults, "and")));
     }
+    if scenario.runs_on_every_host {
+        bounds.push("A timer runs out only when nothing else can move.".into());
+    }
     bounds.extend(inputs(lesson, scenario, pinned, cases));
     bounds.push(format!(
         "Every order of the {}threads' shared accesses and calls into the stack is tried, on sequentially \

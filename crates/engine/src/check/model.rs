@@ -97,7 +97,8 @@ impl Model for Pursuit<'_> {
     }
 
     fn fingerprint(&self) -> u128 {
-        fingerprint::of(&self.world)
+        let missing: Vec<_> = self.goal.seen.iter().map(|sign| self.world.still_missing(sign)).collect();
+        fingerprint::of(&(&self.world, missing))
     }
 }
 
@@ -124,10 +125,11 @@ fn with_one_switch(start: &World, goal: &Condition) -> Option<Vec<Action>> {
     None
 }
 
-/// A schedule from `world` to a state that meets `goal`: a shortest one, unless the scenario names its choices.
-/// Its runs are then long and its choices few, and a single switch reads better.
+/// A schedule from `world` to a state that meets `goal`: a shortest one, unless the scenario names its choices
+/// or runs on several hosts. Its runs are then long, and a single switch reads better.
 pub(crate) fn schedule_to(world: &World, goal: &Condition) -> Option<Vec<Action>> {
-    if let Some(schedule) = world.has_choices().then(|| with_one_switch(world, goal)).flatten() {
+    let has_long_runs = world.has_choices() || world.host_count() > 1;
+    if let Some(schedule) = has_long_runs.then(|| with_one_switch(world, goal)).flatten() {
         return Some(schedule);
     }
     match Search::new(Pursuit { world: world.clone(), goal }, MOST_GOAL_STATES).run(u64::MAX) {

@@ -22,15 +22,17 @@ impl Outcome {
     pub fn of<'a>(
         booted: &World,
         inputs: &InputValues,
-        mut bands: impl Iterator<Item = &'a BandSpec>,
+        bands: impl Iterator<Item = &'a BandSpec>,
         spent: &mut u64,
     ) -> Outcome {
-        let mut state = Coarse(booted.set_up(inputs, &mut Silent));
+        let bands: Vec<_> = bands.collect();
+        let signs = bands.iter().flat_map(|band| &band.run.seen);
+        let mut state = Coarse(booted.set_up(inputs, &mut Silent).looking_for(signs));
         *spent += COST_OF_A_CASE;
         while let Some(action) = state.0.suggested() {
             *spent += state.leap(action, |_, _| ());
         }
-        let declared = bands.position(|band| band.run.holds(&state.0));
+        let declared = bands.iter().position(|band| band.run.holds(&state.0));
         declared
             .map_or(Outcome::Other(state.0.violation().map(|violation| violation.kind)), Outcome::Declared)
     }

@@ -140,7 +140,7 @@ fn clause(event: &Event, world: &World) -> Option<Clause> {
             Clause::new(Rank::Stack, "window", text)
         }
         Event::Waits { reason } => Clause::new(Rank::Stack, "wait", format!("has to wait for {reason}")),
-        Event::PKeyRead { .. } => return None,
+        Event::PKeyRead { .. } | Event::CmEventTaken { .. } => return None,
         Event::Slept => Clause::new(Rank::Stack, "sleep", "sleeps, which rules out no schedule"),
         Event::TimerFired { thread, reason } => {
             let text = format!("runs out for {}, which was waiting for {reason}", world.thread_name(*thread));

@@ -119,7 +119,8 @@ impl Fabric {
             self.destination(packet).ok_or_else(|| self.unattended(packet).unwrap_or_else(no_such_port))?;
         let name = |host: usize| self.topology.names()[host].clone();
         let no_way = || Problem::NoWay { from: name(flight.from), to: name(to) };
-        let path = self.path(flight.from, Some(to)).ok_or_else(no_way)?;
+        let why_not = || self.misrouting(flight.from, to).unwrap_or_else(no_way);
+        let path = self.path(flight.from, Some(to)).ok_or_else(why_not)?;
         if let Some(&link) = path.iter().find(|&&link| !self.is_up(link)) {
             return Err(Problem::LinkDown(self.topology.link_name(link)));
         }

@@ -131,9 +131,20 @@ impl Fabric {
     /// The links that the switches' tables choose between two hosts, as far as any that is cut.
     pub(super) fn routed_path(&self, subnet: &Subnet, from: usize, to: usize) -> Option<Vec<LinkId>> {
         let Trip { hops, end } = subnet.trace(subnet.main_port(from), self.adapters.get(to)?.port.lid);
-        let arrives = end == Ok(subnet.main_port(to)) && self.adapters[to].port.is_active;
+        let arrives = end == Ok(subnet.main_port(to)) && idle_port(subnet, &hops).is_none();
         (arrives || matches!(end, Err(Stop::Cut(_))))
             .then(|| hops.into_iter().map(|(link, _)| link).collect())
+    }
+
+    /// Why a subnet that a program has set up by hand takes no packet from one host to another.
+    pub(super) fn misrouting(&self, from: usize, to: usize) -> Option<Problem> {
+        let subnet = &self.managed.as_deref().filter(|managed| !managed.is_manager_running)?.subnet;
+        let lid = self.adapters.get(to)?.port.lid;
+        let Trip { hops, end } = subnet.trace(subnet.main_port(from), lid);
+        let Some(End { node, port }) = idle_port(subnet, &hops) else {
+            return end.err().map(|stop| self.problem_of(stop, false, lid));
+        };
+        Some(Problem::Undeliverable(format!("port {port} of {} is not ACTIVE", self.name(node))))
     }
 
     /// Why a packet for a port that is no host's comes to nothing.
@@ -186,11 +197,12 @@ impl Fabric {
 
     pub(super) fn deliver_smp(&mut self, flight: Flight, mad: Mad, trip: Trip, log: Log) {
         let Route::InfiniBand { source, destination, .. } = flight.parcel.packet.route else { return };
+        let is_directed = mad.class() == smp::CLASS_DIRECTED;
         let end = match trip.end {
             Ok(end) => end,
-            Err(stop) => return self.lose(flight, self.problem_of(stop, &mad, destination), log),
+            Err(stop) => return self.lose(flight, self.problem_of(stop, is_directed, destination), log),
         };
-        let mad = if mad.class() == smp::CLASS_DIRECTED { trip.deliver(mad) } else { mad };
+        let mad = if is_directed { trip.deliver(mad) } else { mad };
         let tag = flight.parcel.tag.0.clone();
         log(Traffic::Arrived { flight, to: end.node, problem: None });
         let reply = match mad.method() {
@@ -213,12 +225,12 @@ impl Fabric {
         }
     }
 
-    fn problem_of(&self, stop: Stop, mad: &Mad, lid: u16) -> Problem {
+    fn problem_of(&self, stop: Stop, is_directed: bool, lid: u16) -> Problem {
         let name = |node: NodeId| &self.topology.names()[node];
         Problem::Undeliverable(match stop {
             Stop::Cut(link) => return Problem::LinkDown(self.topology.link_name(link)),
             Stop::Unplugged(End { node, port }) => format!("{} has no cable at port {port}", name(node)),
-            Stop::NotASwitch(node) if mad.class() == smp::CLASS_DIRECTED => {
+            Stop::NotASwitch(node) if is_directed => {
                 format!("its route goes on from {}, which is not a switch", name(node))
             }
             Stop::NotASwitch(node) => format!("it comes to {}, which does not have LID {lid}", name(node)),
@@ -252,6 +264,12 @@ impl Fabric {
                 .with_bytes(notice::DESTINATION_GID, &grh.destination.0);
         self.send_smp(host, sm_lid, trap, Aside(None), false);
     }
+}
+
+/// The first port on the way that carries only SMPs.
+fn idle_port(subnet: &Subnet, hops: &[(usize, End)]) -> Option<End> {
+    let mut ends = hops.iter().flat_map(|(link, _)| subnet.cables[*link]);
+    ends.find(|end| subnet.port(*end).state() != PortState::Active)
 }
 
 /// An adapter counts violations by itself, and its table can be set from outside.

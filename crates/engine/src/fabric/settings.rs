@@ -26,6 +26,11 @@ impl Fabric {
         Rc::make_mut(&mut self.adapter_mut(host).port).gids = gids;
     }
 
+    /// Starts each host's QP numbers elsewhere, so that a program cannot pass by using its own for its peer's.
+    pub(crate) fn number_qps_apart(&mut self) {
+        (0..self.adapters.len()).for_each(|host| self.adapter_mut(host).number_qps_for(host));
+    }
+
     pub(crate) fn unplug(&mut self, host: usize) {
         if let Some(link) = self.topology.link_of(host) {
             self.interfere(Interference::Cut(link));

@@ -26,9 +26,17 @@ impl Condition {
         let fabric = world.fabric();
         let went_wrong_so = || world.violation().is_some_and(|found| self.violation.contains(&found.kind));
         let was_found = |sighting| world.ipoib().is_some_and(|ipoib| ipoib.sightings.contains(sighting));
+        let is_in_state = |(name, state): (&String, &String)| {
+            let host = (0..fabric.topology().hosts()).find(|&host| fabric.name(host) == name);
+            host.is_some_and(|host| {
+                fabric.adapter(host).qps.iter().any(|(_, qp)| qp.state().to_string() == *state)
+            })
+        };
         (!self.finished || world.has_finished())
             && (self.violation.is_empty() || went_wrong_so())
             && (self.found.is_empty() || self.found.iter().any(was_found))
+            && self.seen.iter().all(|sign| world.has_seen(sign))
+            && self.qp_state.iter().all(is_in_state)
             && fabric.traps_heard >= self.traps
             && (0..fabric.topology().hosts())
                 .any(|host| fabric.adapter(host).port.bad_pkey_cntr >= self.bad_pkeys)

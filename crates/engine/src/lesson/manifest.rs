@@ -6,6 +6,7 @@ use cvm::Expression;
 use serde::{Deserialize, Serialize};
 
 use super::input::{Input, Inputs, Setting, Settings};
+use super::sign::Sign;
 use crate::bind::Sighting;
 use crate::check::Verdict;
 use crate::verbs::{DeviceKind, LinkLayer};
@@ -92,6 +93,18 @@ pub struct Scenario {
     pub(crate) device: DeviceKind,
     #[serde(default)]
     pub(crate) link: LinkLayer,
+    pub(crate) mtu: Option<Mtus>,
+    #[serde(default)]
+    pub(crate) gids: Vec<String>,
+    /// The bytes that each process may pin.
+    pub(crate) memlock: Option<u64>,
+    #[serde(default)]
+    pub(crate) strict_keys: bool,
+    /// A topology file of the lesson.
+    pub(crate) topology: Option<String>,
+    /// Without one, the ports start in INIT with no LID, and the switches with empty tables.
+    #[serde(default = "yes")]
+    pub(crate) subnet_manager: bool,
     /// How long a node takes to answer an SMP.
     #[serde(default)]
     pub(crate) smp_microseconds: u32,
@@ -102,6 +115,13 @@ pub struct Scenario {
     pub(crate) windows: Option<Windows>,
     #[serde(default, rename = "sweep")]
     pub(crate) sweeps: Vec<Sweep>,
+}
+
+#[derive(Clone, Debug, PartialEq, Deserialize)]
+#[serde(untagged, expecting = "a number of bytes, or a table of them by host")]
+pub(crate) enum Mtus {
+    All(u32),
+    ByHost(BTreeMap<String, u32>),
 }
 
 /// A picture of the cluster.
@@ -160,7 +180,11 @@ impl Scenario {
 
     /// Its files, the editable one first.
     pub fn tabs(&self) -> Vec<String> {
-        [&self.editable].into_iter().chain(&self.harness).chain(&self.library).cloned().collect()
+        self.sources().chain(&self.topology).cloned().collect()
+    }
+
+    pub(super) fn sources(&self) -> impl Iterator<Item = &String> {
+        [&self.editable].into_iter().chain(&self.harness).chain(&self.library)
     }
 }
 
@@ -290,6 +314,12 @@ pub(crate) struct Condition {
     /// The fewest traps that the subnet manager has received.
     #[serde(default)]
     pub traps: u64,
+    /// All of these have happened since the set-up.
+    #[serde(default)]
+    pub seen: Vec<Sign>,
+    /// Each of these hosts has a QP in that state.
+    #[serde(default)]
+    pub qp_state: BTreeMap<String, String>,
 }
 
 /// A C expression, with its text.

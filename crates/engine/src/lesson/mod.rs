@@ -3,6 +3,7 @@
 mod condition;
 mod input;
 pub(crate) mod manifest;
+pub(crate) mod sign;
 mod stage;
 mod story;
 pub(crate) mod table;
@@ -242,6 +243,12 @@ impl Lesson {
         setup
     }
 
+    /// What the goals of `scenario` wait to see.
+    pub(crate) fn signs<'a>(&'a self, scenario: &'a str) -> impl Iterator<Item = &'a sign::Sign> {
+        let goals = self.acts().iter().filter(move |act| act.scenario == scenario).flat_map(|act| &act.goals);
+        goals.flat_map(|goal| &goal.run).flat_map(|condition| &condition.seen)
+    }
+
     pub(crate) fn pictures<'a>(&'a self, scenario: &'a str) -> impl Iterator<Item = &'a PictureSpec> {
         self.manifest.pictures.iter().filter(move |picture| picture.appears_in(scenario))
     }
@@ -266,6 +273,14 @@ impl Lesson {
             .iter()
             .map(|(name, value)| Ok((name.clone(), self.find_input(name)?.resolve(value)?)))
             .collect()
+    }
+}
+
+impl Scenario {
+    fn find_host(&self, name: &str) -> Result<usize, String> {
+        let missing =
+            || format!("there is no host `{name}`: the scenario has {}", listed(&self.hosts, "and"));
+        self.hosts.iter().position(|host| host == name).ok_or_else(missing)
     }
 }
 

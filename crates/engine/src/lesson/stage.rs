@@ -6,9 +6,11 @@ use std::rc::Rc;
 use cvm::{Diagnostic, FileId, Files, Machine, Options};
 use serde::{Deserialize, Serialize};
 
+use super::manifest::Mtus;
 use super::{Inputs, Lesson, Scenario, Texts};
 use crate::bind::{self, InputValues};
-use crate::fabric::{Fabric, Topology};
+use crate::fabric::Fabric;
+use crate::program::{HostOptions, RunOptions};
 use crate::world::{self, Gate, Host, HostRules, Rules, World};
 
 /// Why a run or a check could not start.
@@ -58,7 +60,7 @@ impl Lesson {
     /// The scenario's world before its first statement.
     pub(crate) fn stage(&self, scenario: &Scenario, edits: &Texts) -> Result<World, StartError> {
         let files = Edited { files: &self.files, edit: edits.get_key_value(&scenario.editable) };
-        let units = scenario.tabs().into_iter().filter(|name| !name.ends_with(".h")).collect();
+        let units = scenario.sources().filter(|name| !name.ends_with(".h")).cloned().collect();
         let program = world::compile(
             &files,
             Options { units, defines: scenario.defines.clone(), narrate: true, ..Options::default() },
@@ -106,9 +108,37 @@ impl Lesson {
             std::slice::from_ref(&scenario.thread)
         };
         let hosts = threads.iter().map(host).collect::<Result<_, String>>()?;
-        let mut fabric = Fabric::new(Topology::star(&scenario.hosts), scenario.device, scenario.link);
+        let mut fabric = self.fabric(scenario)?;
+        if scenario.runs_on_every_host {
+            fabric.number_qps_apart();
+        }
         fabric.smp_nanoseconds = u64::from(scenario.smp_microseconds) * 1000;
         Ok(World::new(hosts, fabric, rules).with_faults(scenario.faults))
+    }
+
+    /// The scenario's network, set up as that of a free run is.
+    pub(super) fn fabric(&self, scenario: &Scenario) -> Result<Fabric, StartError> {
+        let host = |name: &String| HostOptions { name: name.clone(), ..HostOptions::default() };
+        let mut options = RunOptions {
+            device: scenario.device,
+            link: scenario.link,
+            topology: scenario.topology.clone(),
+            gids: scenario.gids.iter().map(|kind| kind.parse()).collect::<Result<_, String>>()?,
+            locked_memory: scenario.memlock,
+            has_subnet_manager: scenario.subnet_manager,
+            strict_keys: scenario.strict_keys,
+            ..RunOptions::on_hosts(scenario.hosts.iter().map(host).collect())
+        };
+        match &scenario.mtu {
+            None => {}
+            Some(Mtus::All(bytes)) => options.mtu = Some(bytes.to_string().parse()?),
+            Some(Mtus::ByHost(mtus)) => {
+                for (name, bytes) in mtus {
+                    options.hosts[scenario.find_host(name)?].mtu = Some(bytes.to_string().parse()?);
+                }
+            }
+        }
+        options.fabric(&self.files, &mut Vec::new())
     }
 
     /// A value for every input, in the lesson's order: the one given, or else its default.

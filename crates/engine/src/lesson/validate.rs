@@ -2,11 +2,12 @@
 
 use std::collections::BTreeSet;
 
-use super::manifest::{PictureSpec, Widget};
+use super::manifest::{Condition, PictureSpec, Widget};
 use super::{Act, Goal, Input, Lesson, Prediction, Scenario, Variant};
 use crate::bind;
 use crate::program;
-use crate::verbs::LinkLayer;
+use crate::verbs::{LinkLayer, QpState};
+use crate::words::listed;
 
 /// A run is kept step by step, so its length must be bounded.
 const MOST_STEPS: u64 = 200_000;
@@ -77,6 +78,7 @@ fn check_scenario(lesson: &Lesson, scenario: &Scenario) -> Outcome {
     )?;
     ensure((1..=MOST_HOSTS).contains(&scenario.hosts.len()), format!("it has from 1 to {MOST_HOSTS} hosts"))?;
     program::check_host_names(&scenario.hosts.iter().map(String::as_str).collect::<Vec<_>>())?;
+    lesson.fabric(scenario).map_err(|error| error.to_string())?;
     let panels = &scenario.panels;
     ensure((0..panels.len()).all(|at| !panels[..at].contains(&panels[at])), "it names a panel twice")?;
     let chooses_packets =
@@ -151,8 +153,18 @@ fn check_goal(lesson: &Lesson, act: &Act, goal: &Goal) -> Outcome {
     for name in goal.verdicts.keys() {
         ensure(act.check.contains(name), format!("its act does not check the scenario `{name}`"))?;
     }
+    goal.run.iter().try_for_each(|run| check_condition(lesson.find_scenario(&act.scenario)?, run))?;
     goal.variant.iter().try_for_each(|name| lesson.find_variant(name).map(drop))?;
     lesson.resolve(&goal.set).map(drop)
+}
+
+fn check_condition(scenario: &Scenario, condition: &Condition) -> Outcome {
+    let mut hosts = condition.seen.iter().flat_map(|sign| &sign.on).chain(condition.qp_state.keys());
+    hosts.try_for_each(|name| scenario.find_host(name).map(drop))?;
+    let states = QpState::ALL.map(|state| state.to_string());
+    condition.qp_state.values().try_for_each(|state| {
+        ensure(states.contains(state), format!("a QP's state is {}, not `{state}`", listed(&states, "or")))
+    })
 }
 
 fn check_picture(lesson: &Lesson, picture: &PictureSpec) -> Outcome {
@@ -163,6 +175,9 @@ fn check_picture(lesson: &Lesson, picture: &PictureSpec) -> Outcome {
             homes().any(|home| home.hosts.contains(host)),
             format!("none of its scenarios has the host `{host}`"),
         )?;
+    }
+    for band in &picture.bands {
+        homes().try_for_each(|home| check_condition(home, &band.run))?;
     }
     match picture.widget {
         Widget::Matrix => {

@@ -27,6 +27,24 @@ pub enum WcStatus {
 }
 
 impl WcStatus {
+    pub(crate) const ALL: [WcStatus; 12] = {
+        use WcStatus::*;
+        [
+            Success,
+            LocalLength,
+            LocalQpOperation,
+            LocalProtection,
+            Flushed,
+            BadResponse,
+            LocalAccess,
+            RemoteInvalidRequest,
+            RemoteAccess,
+            RemoteOperation,
+            RetryExceeded,
+            RnrRetryExceeded,
+        ]
+    };
+
     /// Its C name without `IBV_WC_`.
     pub(crate) fn name(self) -> &'static str {
         match self {
@@ -66,6 +84,24 @@ pub enum WcOpcode {
 }
 
 impl WcOpcode {
+    pub(crate) const ALL: [WcOpcode; 7] = {
+        use WcOpcode::*;
+        [Send, Write, Read, CompareSwap, FetchAdd, Recv, RecvWriteWithImmediate]
+    };
+
+    /// Its C name without `IBV_WC_`.
+    pub(crate) fn name(self) -> &'static str {
+        match self {
+            WcOpcode::Send => "SEND",
+            WcOpcode::Write => "RDMA_WRITE",
+            WcOpcode::Read => "RDMA_READ",
+            WcOpcode::CompareSwap => "COMP_SWAP",
+            WcOpcode::FetchAdd => "FETCH_ADD",
+            WcOpcode::Recv => "RECV",
+            WcOpcode::RecvWriteWithImmediate => "RECV_RDMA_WITH_IMM",
+        }
+    }
+
     pub(crate) fn of(operation: Operation) -> WcOpcode {
         match operation {
             Operation::Send { .. } | Operation::Datagram { .. } => WcOpcode::Send,

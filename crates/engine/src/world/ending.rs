@@ -202,7 +202,7 @@ impl World {
         let causes = (0..self.hosts.len())
             .filter(|_| self.rules.is_lesson)
             .flat_map(|host| self.endless_waits(host, true));
-        violation.notes.extend(causes.map(|finding| (self.locate(finding.site), finding.brief())));
+        violation.causes.extend(causes.map(|finding| (self.locate(finding.site), finding.brief())));
         violation
     }
 
@@ -233,7 +233,11 @@ impl World {
 
     fn work_not_done(&self, status: i32) -> Option<Violation> {
         (status != 0 || !self.hosts.iter().any(|host| host.stack.harness.done)).then(|| {
-            let message = format!("the program ended, with status {status}, before its work was done");
+            let quitter =
+                (0..self.hosts.len()).find(|&host| status != 0 && self.status_of(host) == Some(status));
+            let place =
+                quitter.filter(|_| self.hosts.len() > 1).map(|host| self.fabric.on(host)).unwrap_or_default();
+            let message = format!("the program{place} ended, with status {status}, before its work was done");
             self.violation_at(ViolationKind::Requirement, &message, None)
         })
     }
@@ -257,7 +261,11 @@ impl World {
             stack.handles.keeps(address) || stack.ipoib.as_ref().is_some_and(|own| own.keeps(address))
         };
         let block = self.machine(host).memory().heap_blocks().find(|block| !is_kept(block.address))?;
-        let message = format!("a block of {} is never freed", plural(block.size, "byte"));
+        let place = if self.hosts.len() > 1 { self.fabric.on(host) } else { String::new() };
+        let message = match stack.handles.object_at(block.address) {
+            Some(object) => format!("{object}{place} is never destroyed"),
+            None => format!("a block of {}{place} is never freed", plural(block.size, "byte")),
+        };
         Some(leak(message, Some(block.site)))
     }
 }

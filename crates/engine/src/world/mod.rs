@@ -17,6 +17,7 @@ mod schedule;
 mod services;
 mod set_up;
 mod step;
+mod tally;
 mod user;
 mod weight;
 
@@ -124,6 +125,7 @@ pub(crate) struct World {
     /// Statements run by each thread, against the step bound.
     effort: BTreeMap<Thread, u64>,
     pacing: schedule::Pacing,
+    tally: Option<Box<tally::Tally>>,
 }
 
 impl Hash for World {
@@ -156,6 +158,7 @@ impl World {
             clock: 0,
             effort: BTreeMap::new(),
             pacing: schedule::Pacing::default(),
+            tally: None,
         }
     }
 
@@ -185,6 +188,11 @@ impl World {
 
     pub fn is_lesson(&self) -> bool {
         self.rules.is_lesson
+    }
+
+    /// Whether it is a lesson whose program runs on several hosts.
+    fn is_lesson_on_hosts(&self) -> bool {
+        self.rules.is_lesson && self.hosts.len() > 1
     }
 
     pub fn clock(&self) -> u64 {
@@ -250,6 +258,13 @@ impl World {
 
     /// Applies one of [`World::actions`], a timer that is not yet due, an interference or a hold-up.
     pub fn apply(&mut self, action: Action, sink: &mut dyn Sink) -> Effect {
+        let Some(mut tally) = self.tally.take() else { return self.perform(action, sink) };
+        let effect = self.perform(action, &mut tally::Counting { tally: &mut tally, sink });
+        self.tally = Some(tally);
+        effect
+    }
+
+    fn perform(&mut self, action: Action, sink: &mut dyn Sink) -> Effect {
         let mut effect = Effect { statements: 1, shared: true, ..Effect::default() };
         let mover = (!self.pacing.hold_ups.is_empty()).then(|| self.party(action));
         let is_out_of_turn = self.is_late_receiver(action);

@@ -1,7 +1,7 @@
 //! Busy polling. A thread that would only go round the same loop is parked. One that counts its turns or
 //! watches the clock goes on, and time passes ever faster while it finds nothing.
 
-use cvm::{Pace, Stop, WaitOn};
+use cvm::{Pace, Split, Stop, WaitOn};
 
 use super::{Thread, World};
 use crate::event::Silent;
@@ -115,14 +115,19 @@ impl World {
             fingerprint::of_parts(|state| world.machine(thread.host).hash_thread(thread.id, state))
         };
         let (start, mut probe, mut fuel) = (position(self), self.clone(), 1);
+        // A thread that stands before a shared operation is found there again only by stopping before each.
+        let is_mid_statement =
+            self.is_lesson_on_hosts() && self.machine(thread.host).next_statement(thread.id).is_none();
+        let by_operations = Pace { split: Split::Always, ..Pace::fuel(LONGEST_LOOP.into()) };
         for _ in 0..LONGEST_LOOP {
-            let stretch = probe.execute(thread, Pace::fuel(fuel), self.pacing.runs_in_slices, &mut Silent);
+            let pace = if is_mid_statement { by_operations } else { Pace::fuel(fuel) };
+            let stretch = probe.execute(thread, pace, self.pacing.runs_in_slices, &mut Silent);
             // After a stop within a statement, only the rest of it is run, so that no position is passed over.
             fuel = u64::from(stretch.stop == Stop::OutOfFuel);
             let machine = &mut probe.hosts[thread.host].machine;
             match stretch.stop {
                 _ if stretch.reached_outside => return false,
-                Stop::OutOfFuel | Stop::Yielded => {}
+                Stop::OutOfFuel | Stop::Yielded | Stop::Shared => {}
                 Stop::Waiting
                     if may_sleep
                         && machine.waiting(thread.id).is_some_and(|wait| wait.on == WaitOn::Time) =>

@@ -1,5 +1,7 @@
 //! Moving a thread: by one step when it is watched, or by a long slice in a free run.
 
+use std::ops::Range;
+
 use cvm::{Pace, Split, Stop, WaitOn};
 
 use super::port::Port;
@@ -48,6 +50,7 @@ impl World {
         let start = (!self.rules.is_lesson).then(|| statement(self));
         loop {
             let statements = allowed - effect.statements;
+            let exposed = self.exposed_to_others(thread);
             let pace = if in_one_step {
                 Pace::fuel(statements)
             } else {
@@ -56,6 +59,7 @@ impl World {
                     pause_in: rules.with_helpers.as_ref().unwrap_or(&rules.stepped),
                     split: if splits(self) { Split::Always } else { Split::AfterSync },
                     own_block: self.ipoib().and_then(|ipoib| ipoib.own_block(thread.id)),
+                    exposed: exposed.as_deref(),
                 }
             };
             let stretch = self.execute(thread, pace, false, sink);
@@ -65,6 +69,8 @@ impl World {
             effect.made_system_call |= stretch.made_system_call;
             reached_outside |= stretch.reached_outside;
             let goes_on = match stretch.stop {
+                // A loop in a file that is stepped over would never come to a statement that ends the step.
+                Stop::Shared if effect.polled_in_vain && self.is_lesson_on_hosts() => false,
                 Stop::Shared => stretch.weight < Weight::Milestone && !(effect.shared && splits(self)),
                 Stop::Statement if rules.with_helpers.is_some() && effect.statements < allowed => {
                     self.passes_statement(thread, reached_outside || effect.polled_in_vain)
@@ -87,6 +93,17 @@ impl World {
         let patience = if is_tight_loop { 1 } else { PATIENCE_IN_STEPS };
         self.settle_thread(thread, version, reached_outside, effect.polled_in_vain, patience);
         effect
+    }
+
+    /// Other hosts reach a process only through its registered memory, so the order of a lone thread's other
+    /// accesses cannot matter. `None` where every access counts.
+    fn exposed_to_others(&self, thread: Thread) -> Option<Vec<Range<u64>>> {
+        let Host { machine, stack, .. } = &self.hosts[thread.host];
+        let is_alone = self.is_lesson_on_hosts()
+            && machine.thread_count() == 1
+            && stack.access_layer.objects.live().next().is_none();
+        let regions = self.fabric.adapter(thread.host).mrs.iter().map(|(_, mr)| mr.region);
+        is_alone.then(|| regions.map(|region| region.address..region.address + region.length).collect())
     }
 
     /// Runs a thread of a free run for up to `statements`.

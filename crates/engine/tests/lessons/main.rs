@@ -1,6 +1,7 @@
 //! Lessons, from their files to their verdicts.
 
 mod checker;
+mod cluster;
 mod duplicate_listen;
 mod format;
 mod ipoib_cm_race;

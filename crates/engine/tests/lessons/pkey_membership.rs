@@ -132,7 +132,7 @@ fn the_silent_drop_shows_only_in_the_receivers_counter_and_the_traps() {
     assert_eq!(["alpha", "beta", "gamma"].map(|host| table(&session, host).dropped), [0, 0, 3]);
     let [trap] = &traps(&session)[..] else { panic!("the traps should be alike") };
     assert_eq!((trap.number, trap.key, trap.count), (257, 0x0001, 3));
-    assert_eq!(trap.ends.map(|(lid, qp)| (lid, qp.number())), [(3, 0x48), (4, 0x48)]);
+    assert_eq!(trap.ends.map(|(lid, qp)| (lid, qp.number())), [(3, 0x248), (4, 0x348)]);
     assert_eq!(trap.hosts, ["beta", "gamma"]);
     let steps = session.steps();
     assert!(steps.iter().flat_map(|step| &step.notes).any(|note| note.contains("IBV_WC_RETRY_EXC_ERR (12)")));

@@ -48,6 +48,11 @@ impl Handles {
             || self.strings.values().any(|&text| text == address)
     }
 
+    /// The object whose structure is at `address`.
+    pub(crate) fn object_at(&self, address: u64) -> Option<Object> {
+        if let Handle::Object(object) = self.get(address)? { Some(object) } else { None }
+    }
+
     /// Negative if more were acknowledged than taken, which blocks a destroy just the same.
     pub(crate) fn unacknowledged(&self, object: Object) -> Option<i64> {
         [EventKind::Completion, EventKind::Asynchronous]

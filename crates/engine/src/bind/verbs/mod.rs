@@ -18,6 +18,7 @@ mod strings;
 mod verb;
 
 pub(crate) use handles::Handles;
+pub(crate) use strings::CM_EVENTS;
 
 use super::Native;
 

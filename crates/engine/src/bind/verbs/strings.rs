@@ -67,7 +67,7 @@ const NODE_TYPES: &[&str] = &[
     "unspecified",
 ];
 
-pub(super) const CM_EVENTS: &[&str] = &[
+pub(crate) const CM_EVENTS: &[&str] = &[
     "RDMA_CM_EVENT_ADDR_RESOLVED",
     "RDMA_CM_EVENT_ADDR_ERROR",
     "RDMA_CM_EVENT_ROUTE_RESOLVED",

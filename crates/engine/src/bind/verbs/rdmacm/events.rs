@@ -7,6 +7,7 @@ use crate::bind::verbs::strings::CM_EVENTS;
 use crate::bind::verbs::verb::{Answer, Failure, Verb};
 use crate::cm::{CmEvent, EventKind, Handle};
 use crate::errno::{EAGAIN, ECONNREFUSED, EINVAL};
+use crate::event::Event;
 use crate::os::Awaited;
 
 pub fn get(verb: &mut Verb) -> Answer {
@@ -43,6 +44,9 @@ fn take(verb: &mut Verb, descriptor: u32) -> Result<(CmEvent, u64), Failure> {
         .0
         .insert(address, Owed { debtor, name, site: origin.0, is_the_librarys });
     verb.did(name.trim_start_matches("RDMA_CM_EVENT_"), || format!("takes `{name}` for {}", event.id));
+    if verb.context.sink.wants_explanations() {
+        verb.context.sink.event(Event::CmEventTaken { host: verb.context.host, name });
+    }
     Ok((event, address))
 }
 
