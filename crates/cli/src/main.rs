@@ -45,6 +45,9 @@ enum Command {
         /// Narrate the run that Check finds instead
         #[arg(long)]
         counterexample: bool,
+        /// Print a drawing: the packet ladder, or swim lanes if there are no packets
+        #[arg(long, conflicts_with = "json")]
+        svg: bool,
     },
     /// Confirm each variant's expected verdict, and that each goal can be reached
     Test {
@@ -74,7 +77,7 @@ fn main() -> ExitCode {
     let outcome = match command {
         Command::List { json } => list::list(json),
         Command::Check(selection) => check::check(&selection),
-        Command::Trace { selection, counterexample } => trace::trace(&selection, counterexample),
+        Command::Trace { selection, counterexample, svg } => trace::trace(&selection, counterexample, svg),
         Command::Test { lessons } => test::test(&lessons),
         Command::Run(request) => run::run(request),
         Command::Hunt(request) => hunt::hunt(request),

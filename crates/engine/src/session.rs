@@ -1,5 +1,6 @@
 //! One run, as the workbench and `rdmalab trace` drive it.
 
+mod retelling;
 mod running;
 mod stops;
 mod window;

@@ -107,6 +107,15 @@ fn trace_tells_the_default_run_or_the_counterexample() {
 }
 
 #[test]
+fn trace_draws_packets_as_a_ladder_and_threads_as_lanes() {
+    let ladder = rdmalab("trace pkey-membership --svg").stdout;
+    assert!(ladder.starts_with("<svg ") && ladder.contains(">step</text>"), "{ladder}");
+    let lanes = rdmalab("trace duplicate-listen --variant reporter --counterexample --svg").stdout;
+    assert!(lanes.contains(">closer</text>") && lanes.contains("Reference count: "), "{lanes}");
+    assert_eq!(rdmalab("trace duplicate-listen --svg --json").status, 2);
+}
+
+#[test]
 fn a_folder_is_a_lesson_and_test_reports_what_is_wrong_with_it() {
     macro_rules! sample {
         ($($name:literal),*) => {

@@ -58,7 +58,7 @@ impl<Owner: Copy> Connections<Owner> {
                 };
                 (if matches!(state, RepReceived | Established | DreqSent) { TimeWait } else { Idle }, notice)
             }
-            (cm::DREQ, _) if mad.get(dreq::REMOTE_QPN) != connection.own.qpn.into() => return None,
+            (cm::DREQ, _) if mad.get(dreq::REMOTE_QPN) != u64::from(connection.own.qpn) => return None,
             // A DREQ can overtake the RTU, or cross this side's own.
             (cm::DREQ, Established | RepSent | MraRepReceived | DreqSent) => {
                 connection.tid = answer.tid;

@@ -92,7 +92,7 @@ fn unknown_key(why: Why, exchange: &Exchange, host: usize, (name, key): (&str, u
 
 fn out_of_bounds(why: Why, region: Region, address: u64, length: u32) -> Why {
     let low_half = |address: u64| region.address & !u64::from(u32::MAX) | u64::from(address as u32);
-    let is_narrow = address >> 32 == 0 || address >> 32 == u32::MAX.into();
+    let is_narrow = address >> 32 == 0 || address >> 32 == u64::from(u32::MAX);
     if holds(region, address) {
         let over = u64::from(length) - (region.length - (address - region.address));
         why.note(format!(

@@ -126,7 +126,7 @@ fn unmodelled_smp(smp: &Mad, lid: u16) -> Option<String> {
         Some(format!("the SMP attribute {:#x}", smp.attribute()))
     } else if !matches!(smp.method(), METHOD_GET | METHOD_SET) {
         Some(format!("an SMP with the method {:#x} from a program", smp.method()))
-    } else if is_directed && lids != [PERMISSIVE_LID.into(); 3] {
+    } else if is_directed && lids != [u64::from(PERMISSIVE_LID); 3] {
         Some(
             "a route that is partly by LID; a directed one has 0xffff in DrSLID, DrDLID and the address"
                 .into(),

@@ -1,6 +1,8 @@
 //! The part of a run that is told in words and pictures. A lesson's is the whole run. A program's follows
 //! the position, and is made again by replay wherever that goes.
 
+use std::ops::Range;
+
 use super::{Course, Session, pictures};
 use crate::aside::Site;
 use crate::event::{Event, Gist};
@@ -118,7 +120,11 @@ impl Session {
     }
 
     fn journal_up_to(&self, end: usize) -> (Journal, Cursor) {
-        let mut cursor = self.timeline.cursor_at(end.saturating_sub(HISTORY));
+        self.journal_of(end.saturating_sub(HISTORY)..end)
+    }
+
+    pub(super) fn journal_of(&self, Range { start, end }: Range<usize>) -> (Journal, Cursor) {
+        let mut cursor = self.timeline.cursor_at(start);
         let (mut journal, mut gist) = (Journal::starting_at(cursor.position, &cursor.world), Gist::default());
         while cursor.position < end && self.timeline.replay(&mut cursor, &mut gist) {
             journal.record(cursor.position, cursor.world.clock(), &gist.0);

@@ -25,7 +25,7 @@ impl Node {
     /// The response to an SMP that came in at port `entry`. Only a Get or a Set has one.
     pub(crate) fn answer(&mut self, entry: u8, request: &Mad) -> Option<Mad> {
         let outcome = match request.method() {
-            METHOD_GET | METHOD_SET if request.get(header::CLASS_VERSION) != smp::VERSION.into() => {
+            METHOD_GET | METHOD_SET if request.get(header::CLASS_VERSION) != u64::from(smp::VERSION) => {
                 Err(BAD_VERSION)
             }
             METHOD_GET => self.get(entry, request),

@@ -47,6 +47,26 @@ pub enum Moment {
     },
 }
 
+impl Ladder {
+    /// How many rails to draw, and the one for each column. Each host has a rail. A lone host has two, and
+    /// the QPs that talk to each other go on opposite ones.
+    pub fn rails(&self) -> (usize, Vec<usize>) {
+        let mut hosts: Vec<usize> = self.columns.iter().map(|(place, _)| place.host).collect();
+        hosts.dedup();
+        let rail = |(index, (place, _)): (usize, &(QpPlace, String))| {
+            let peer = |packet: &PacketSummary| match packet.to? {
+                to if to == *place => Some(packet.from),
+                to => (packet.from == *place).then_some(to),
+            };
+            match hosts.len() {
+                1 => self.packets.iter().find_map(peer).map_or(index % 2, |peer| usize::from(peer < *place)),
+                _ => hosts.partition_point(|&host| host < place.host),
+            }
+        };
+        (hosts.len().max(2), self.columns.iter().enumerate().map(rail).collect())
+    }
+}
+
 impl Cluster<'_> {
     /// The latest `most` rungs.
     pub fn ladder(&self, most: usize) -> Ladder {

@@ -2,6 +2,7 @@
 
 mod capture;
 mod cluster;
+mod export;
 mod journal;
 mod ladder;
 mod ledger;
@@ -21,6 +22,7 @@ use serde::Serialize;
 
 pub use capture::CaptureFile;
 pub use cluster::Cluster;
+pub use export::{Export, run_json, run_svg, run_text};
 pub use ladder::{Ladder, Moment, Rung};
 pub use mads::{MadCard, MadKind, MadQueue, Mads};
 pub use network::{Fate, Link, Network, Node, PacketKind, PacketSummary, QpPlace};

@@ -5,6 +5,7 @@ use cvm::Location;
 use super::Cluster;
 use super::journal::{Happening, Story};
 use crate::fabric::{Flight, LinkId, NodeId, PacketId, Traffic};
+use crate::lesson::Tone;
 use crate::transport::Problem;
 use crate::verbs::QpId;
 use crate::wire::{Body, Frame, Syndrome};
@@ -99,6 +100,30 @@ pub enum Fate {
         label: &'static str,
         reason: String,
     },
+}
+
+impl PacketSummary {
+    /// A request is strange and an answer good, unless something is wrong with it.
+    pub fn tone(&self) -> Tone {
+        match (&self.fate, self.kind) {
+            (Fate::Lost { .. }, _) | (_, PacketKind::Complaint) => Tone::Bad,
+            (Fate::Delayed(_) | Fate::Declined { .. }, _) => Tone::Warning,
+            (_, PacketKind::Response) => Tone::Good,
+            (_, PacketKind::Request) => Tone::Strange,
+        }
+    }
+}
+
+impl Fate {
+    /// A word or two.
+    pub fn label(&self) -> &'static str {
+        match self {
+            Self::InFlight => "in flight",
+            Self::Delayed(_) => "delayed",
+            Self::Taken => "arrived",
+            Self::Declined { label, .. } | Self::Lost { label, .. } => label,
+        }
+    }
 }
 
 impl Cluster<'_> {

@@ -1,5 +1,6 @@
 //! Whole runs of programs: long ones, hostile ones, and the search for a bad one.
 
+mod exports;
 mod hostile;
 mod hunts;
 mod long;

@@ -45,7 +45,7 @@ impl Manager {
     /// The response to an SA request from the port with the LID `asker`.
     pub(crate) fn administer(&self, request: &Mad, asker: u16) -> Mad {
         let answer = match Manager::cannot_answer(request) {
-            _ if request.get(header::CLASS_VERSION) != sa::VERSION.into() => Err(BAD_VERSION),
+            _ if request.get(header::CLASS_VERSION) != u64::from(sa::VERSION) => Err(BAD_VERSION),
             Some(_) => Err(UNSUPPORTED),
             None => self.path_record(request, asker),
         };
