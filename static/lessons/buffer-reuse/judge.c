@@ -1,0 +1,55 @@
+/* The orders, and what the harness demands of `send_orders`. */
+#include "orders.h"
+
+static const char *const texts[2][ORDERS] = {
+    {"#1 bolts", "#2 nails", "#3 hooks"},
+    {"#1 bolts, to the north gate, bay 4",
+     "#2 nails, to the south gate, bay 7",
+     "#3 hooks, to the river gate, bay 9"},
+};
+
+static int in_flight, most_in_flight;
+
+uint32_t write_order(char *place, int n)
+{
+    lab_require(n >= 1 && n <= ORDERS, "there is no order %d", n);
+    strcpy(place, texts[has_address][n - 1]);
+    return has_address ? 35 : 9;
+}
+
+int count_post(int error, const struct ibv_send_wr *wr)
+{
+    if (error)
+        lab_fail("`ibv_post_send` refuses a SEND: %s", strerror(error));
+    for (; wr; wr = wr->next)
+        in_flight++;
+    if (in_flight > most_in_flight)
+        most_in_flight = in_flight;
+    return 0;
+}
+
+int count_poll(int found, const struct ibv_wc *wc)
+{
+    for (int i = 0; i < found; i++)
+        if (wc[i].status != IBV_WC_SUCCESS)
+            lab_fail("a SEND fails with \"%s\"",
+                     ibv_wc_status_str(wc[i].status));
+    in_flight -= found;
+    return found;
+}
+
+void judge_client(void)
+{
+    lab_require(most_in_flight > 1,
+        "the client never has two orders in flight, so each one "
+        "costs a whole round trip");
+}
+
+void judge_order(int n, uint32_t length)
+{
+    const char *wanted = texts[has_address][n - 1], *got = inbox[n - 1];
+
+    lab_require(memcmp(got, wanted, has_address ? 35 : 9) == 0,
+        "the server's message %d is \"%.*s\", not \"%s\"",
+        n, (int)length, got, wanted);
+}
