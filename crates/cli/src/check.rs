@@ -31,7 +31,8 @@ fn print(report: &Report) {
         if let Some(counterexample) = &scenario.counterexample {
             let violation = &counterexample.violation;
             violation.location.iter().for_each(|location| say(format_args!("  at {location}")));
-            violation.notes.iter().for_each(|(location, note)| say(format_args!("  {location}: {note}")));
+            let notes = violation.notes.iter().chain(&violation.causes);
+            notes.for_each(|(location, note)| say(format_args!("  {location}: {note}")));
             let steps = counterexample.schedule.len();
             say(format_args!(
                 "  `rdmalab trace` with these options and --counterexample tells its {steps} steps."
