@@ -1,0 +1,47 @@
+#include "connect.h"
+
+/* What each host tells the other, over TCP. */
+struct card {
+    uint32_t qpn;
+    uint16_t lid;
+    union ibv_gid gid;
+    enum ibv_mtu mtu;
+};
+
+/* The first RoCE v2 GID of an IPv4 address, or else entry 0. */
+static int find_gid(struct ibv_context *context, int entries)
+{
+    struct ibv_gid_entry entry;
+
+    for (int i = 0; i < entries; i++)
+        if (ibv_query_gid_ex(context, 1, i, &entry, 0) == 0 &&
+            entry.gid_type == IBV_GID_TYPE_ROCE_V2 &&
+            is_ipv4(entry.gid))
+            return i;
+    return 0;
+}
+
+/* Takes the QP from INIT to RTR. Returns 0 or an errno. */
+int connect_qp(struct ibv_context *context, struct ibv_qp *qp)
+{
+    struct ibv_port_attr port;
+    struct card own = {.qpn = qp->qp_num}, peer;
+
+    ibv_query_port(context, 1, &port);
+    own.lid = port.lid;
+    own.mtu = port.active_mtu;
+    int index = find_gid(context, port.gid_tbl_len);
+    ibv_query_gid(context, 1, index, &own.gid);
+    swap_cards(&own, &peer, sizeof own);
+
+    struct ibv_qp_attr attr = {
+        .qp_state = IBV_QPS_RTR,
+        .dest_qp_num = peer.qpn,
+        .path_mtu = own.mtu < peer.mtu ? own.mtu : peer.mtu,
+        .ah_attr = {.port_num = 1, .dlid = peer.lid,
+            .is_global = 1,
+            .grh = {.dgid = peer.gid, .sgid_index = index,
+                    .hop_limit = 64}},
+    };
+    return ibv_modify_qp(qp, &attr, RTR_MASK);
+}
