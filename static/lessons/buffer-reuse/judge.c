@@ -8,7 +8,8 @@ static const char *const texts[2][ORDERS] = {
      "#3 hooks, to the river gate, bay 9"},
 };
 
-static int in_flight, most_in_flight;
+static int posted, polled;
+static bool has_overlapped, has_waited_alone;
 
 uint32_t write_order(char *place, int n)
 {
@@ -22,9 +23,9 @@ int count_post(int error, const struct ibv_send_wr *wr)
     if (error)
         lab_fail("`ibv_post_send` refuses a SEND: %s", strerror(error));
     for (; wr; wr = wr->next)
-        in_flight++;
-    if (in_flight > most_in_flight)
-        most_in_flight = in_flight;
+        posted++;
+    if (posted - polled > 1)
+        has_overlapped = true;
     return 0;
 }
 
@@ -32,15 +33,19 @@ int count_poll(int found, const struct ibv_wc *wc)
 {
     for (int i = 0; i < found; i++)
         if (wc[i].status != IBV_WC_SUCCESS)
-            lab_fail("a SEND fails with \"%s\"",
+            lab_fail("request %d fails with \"%s\"", (int)wc[i].wr_id,
                      ibv_wc_status_str(wc[i].status));
-    in_flight -= found;
+    if (!found && polled < posted && posted < ORDERS && !has_overlapped)
+        has_waited_alone = true;
+    polled += found;
     return found;
 }
 
 void judge_client(void)
 {
-    lab_require(most_in_flight > 1,
+    lab_require(posted == ORDERS,
+        "the client posts %d SENDs for %d orders", posted, ORDERS);
+    lab_require(has_overlapped || !has_waited_alone,
         "the client never has two orders in flight, so each one "
         "costs a whole round trip");
 }

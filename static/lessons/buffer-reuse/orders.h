@@ -1,3 +1,13 @@
+#include <infiniband/verbs.h>
+
+/* The harness counts the SENDs that are posted and not yet polled. */
+int count_post(int error, const struct ibv_send_wr *wr);
+int count_poll(int found, const struct ibv_wc *wc);
+#define ibv_post_send(qp, wr, bad) \
+    count_post(ibv_post_send(qp, wr, bad), wr)
+#define ibv_poll_cq(cq, most, wc) \
+    count_poll(ibv_poll_cq(cq, most, wc), wc)
+
 #include <lab/pair.h>
 
 enum {
@@ -19,11 +29,3 @@ void send_orders(struct pair *p);
 
 void judge_client(void);
 void judge_order(int n, uint32_t length);
-
-/* The harness counts the SENDs that are posted and not yet polled. */
-int count_post(int error, const struct ibv_send_wr *wr);
-int count_poll(int found, const struct ibv_wc *wc);
-#define ibv_post_send(qp, wr, bad) \
-    count_post(ibv_post_send(qp, wr, bad), wr)
-#define ibv_poll_cq(cq, most, wc) \
-    count_poll(ibv_poll_cq(cq, most, wc), wc)
