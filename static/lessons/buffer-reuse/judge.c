@@ -1,7 +1,7 @@
-/* The orders, and what the harness demands of `send_orders`. */
-#include "orders.h"
+/* The jobs, and what the harness demands of `send_jobs`. */
+#include "jobs.h"
 
-static const char *const texts[2][ORDERS] = {
+static const char *const texts[2][JOBS] = {
     {"#1 bolts", "#2 nails", "#3 hooks"},
     {"#1 bolts, to the north gate, bay 4",
      "#2 nails, to the south gate, bay 7",
@@ -11,9 +11,9 @@ static const char *const texts[2][ORDERS] = {
 static int posted, polled;
 static bool has_overlapped, has_waited_alone;
 
-uint32_t write_order(char *place, int n)
+int write_job(char *place, int n)
 {
-    lab_require(n >= 1 && n <= ORDERS, "there is no order %d", n);
+    lab_require(n >= 1 && n <= JOBS, "there is no job %d", n);
     strcpy(place, texts[has_address][n - 1]);
     return has_address ? 35 : 9;
 }
@@ -35,7 +35,7 @@ int count_poll(int found, const struct ibv_wc *wc)
         if (wc[i].status != IBV_WC_SUCCESS)
             lab_fail("request %d fails with \"%s\"", (int)wc[i].wr_id,
                      ibv_wc_status_str(wc[i].status));
-    if (!found && polled < posted && posted < ORDERS && !has_overlapped)
+    if (!found && polled < posted && posted < JOBS && !has_overlapped)
         has_waited_alone = true;
     polled += found;
     return found;
@@ -43,14 +43,14 @@ int count_poll(int found, const struct ibv_wc *wc)
 
 void judge_client(void)
 {
-    lab_require(posted == ORDERS,
-        "the client posts %d SENDs for %d orders", posted, ORDERS);
+    lab_require(posted == JOBS,
+        "the client posts %d SENDs for %d jobs", posted, JOBS);
     lab_require(has_overlapped || !has_waited_alone,
-        "the client never has two orders in flight, so each one "
+        "the client never has two jobs in flight, so each one "
         "costs a whole round trip");
 }
 
-void judge_order(int n, uint32_t length)
+void judge_job(int n, uint32_t length)
 {
     const char *wanted = texts[has_address][n - 1], *got = inbox[n - 1];
 

@@ -1,15 +1,15 @@
-/* The client sends three orders, and the server checks them. */
-#include "orders.h"
+/* The client sends three jobs, and the server checks them. */
+#include "jobs.h"
 
 enum { CLIENT, SERVER };
 
 static struct pair end;
-char outbox[SLOTS][SLOT_SIZE], inbox[ORDERS][SLOT_SIZE];
+char outbox[SLOTS][SLOT_SIZE], inbox[JOBS][SLOT_SIZE];
 bool has_address;
 
 static void run_client(void)
 {
-    send_orders(&end);
+    send_jobs(&end);
     memset(outbox, 0, sizeof outbox);
     judge_client();
     pair_meet(&end);
@@ -17,28 +17,28 @@ static void run_client(void)
 
 static void run_server(void)
 {
-    uint32_t lengths[ORDERS];
+    uint32_t lengths[JOBS];
 
-    for (int i = 0; i < ORDERS; i++)
+    for (int i = 0; i < JOBS; i++)
         lengths[i] = pair_complete(&end).byte_len;
     pair_meet(&end);
-    for (int i = 0; i < ORDERS; i++)
-        judge_order(i + 1, lengths[i]);
-    puts("all three orders are right");
+    for (int i = 0; i < JOBS; i++)
+        judge_job(i + 1, lengths[i]);
+    puts("all three jobs are right");
     lab_done();
 }
 
 int main(void)
 {
-    has_address = lab_input("orders");
+    has_address = lab_input("jobs");
     if (lab_host() == CLIENT) {
         pair_open(&end, .peer = SERVER, .depth = SLOTS,
                   .memory = outbox, .size = sizeof outbox,
                   .max_inline = MAX_INLINE);
     } else {
-        pair_open(&end, .peer = CLIENT, .depth = ORDERS,
+        pair_open(&end, .peer = CLIENT, .depth = JOBS,
                   .memory = inbox, .size = sizeof inbox);
-        for (int i = 0; i < ORDERS; i++)
+        for (int i = 0; i < JOBS; i++)
             pair_post_recv(&end, i + 1, inbox[i], SLOT_SIZE);
     }
     pair_connect(&end);

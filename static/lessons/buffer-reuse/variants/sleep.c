@@ -1,18 +1,15 @@
-#include "orders.h"
+#include "jobs.h"
 
-static void post(struct pair *p, int n, char *text, uint32_t length);
-static void take_completion(struct pair *p);
-
-/* Sends the orders, and keeps two in flight. */
-void send_orders(struct pair *p)
+/* Sends the jobs, and keeps two in flight. */
+void send_jobs(struct pair *p)
 {
     int in_flight = 0;
 
-    for (int n = 1; n <= ORDERS; n++) {
+    for (int n = 1; n <= JOBS; n++) {
         char *slot = outbox[(n - 1) % SLOTS];
-        uint32_t length = write_order(slot, n);
+        int length = write_job(slot, n);
 
-        if (in_flight == SLOTS) { /* the send queue is full */
+        if (in_flight == SLOTS) { /* the queue is full */
             take_completion(p);
             in_flight--;
         }
@@ -24,11 +21,12 @@ void send_orders(struct pair *p)
         take_completion(p);
 }
 
-static void post(struct pair *p, int n, char *text, uint32_t length)
+void post(struct pair *p, int n, char *text, int length)
 {
-    struct ibv_sge sge = {(uintptr_t)text, length, p->mr->lkey};
-    struct ibv_send_wr wr = {.wr_id = n,
-        .sg_list = &sge, .num_sge = 1, .opcode = IBV_WR_SEND,
+    struct ibv_sge sge = {.addr = (uintptr_t)text,
+        .length = length, .lkey = p->mr->lkey};
+    struct ibv_send_wr wr = {.wr_id = n, .sg_list = &sge,
+        .num_sge = 1, .opcode = IBV_WR_SEND,
         .send_flags = IBV_SEND_SIGNALED}, *bad;
 
     if (length <= MAX_INLINE)
@@ -36,7 +34,7 @@ static void post(struct pair *p, int n, char *text, uint32_t length)
     ibv_post_send(p->qp, &wr, &bad);
 }
 
-static void take_completion(struct pair *p)
+void take_completion(struct pair *p)
 {
     struct ibv_wc wc;
 

@@ -11,21 +11,23 @@ int count_poll(int found, const struct ibv_wc *wc);
 #include <lab/pair.h>
 
 enum {
-    ORDERS = 3,
+    JOBS = 3,
     SLOTS = 2,       /* the send queue is as deep */
     SLOT_SIZE = 48,
     MAX_INLINE = 28, /* the QP's cap.max_inline_data */
 };
 
 extern char outbox[SLOTS][SLOT_SIZE]; /* the client's region */
-extern char inbox[ORDERS][SLOT_SIZE]; /* the server's */
+extern char inbox[JOBS][SLOT_SIZE]; /* the server's */
 extern bool has_address;
 
-/* Writes the text of order n, from 1, and gives its length. */
-uint32_t write_order(char *place, int n);
+/* Writes the text of job n, from 1, and gives its length. */
+int write_job(char *place, int n);
 
 /* The outbox is the caller's again once this has returned. */
-void send_orders(struct pair *p);
+void send_jobs(struct pair *p);
+void post(struct pair *p, int n, char *text, int length);
+void take_completion(struct pair *p);
 
 void judge_client(void);
-void judge_order(int n, uint32_t length);
+void judge_job(int n, uint32_t length);
