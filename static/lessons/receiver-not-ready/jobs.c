@@ -9,7 +9,7 @@ void send_jobs(struct pair *p)
     }
 }
 
-/* The server starts with a receive posted for each buffer. */
+/* The server starts with each buffer posted. */
 void serve(struct pair *p)
 {
     for (int job = 1; job <= JOBS; job++) {

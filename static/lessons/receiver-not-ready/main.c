@@ -1,7 +1,7 @@
 /* The client sends four jobs to a server that has two buffers. */
 #include "jobs.h"
 
-enum { CLIENT, SERVER };
+enum { SERVER, CLIENT };
 enum { QUICK, BUSY, STUCK };
 
 static struct pair end;

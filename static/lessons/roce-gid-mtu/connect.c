@@ -6,8 +6,9 @@ struct card {
     uint16_t lid;
 };
 
-/* Takes the QP from INIT to RTR. Returns 0 or an errno. */
-int connect_qp(struct ibv_context *context, struct ibv_qp *qp)
+/* Takes the QP to RTR. Returns 0 or an errno. */
+int connect_qp(struct ibv_context *context,
+               struct ibv_qp *qp)
 {
     struct ibv_port_attr port;
     struct card own = {.qpn = qp->qp_num}, peer;

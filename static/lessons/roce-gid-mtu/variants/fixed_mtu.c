@@ -7,8 +7,9 @@ struct card {
     union ibv_gid gid;
 };
 
-/* Takes the QP from INIT to RTR. Returns 0 or an errno. */
-int connect_qp(struct ibv_context *context, struct ibv_qp *qp)
+/* Takes the QP to RTR. Returns 0 or an errno. */
+int connect_qp(struct ibv_context *context,
+               struct ibv_qp *qp)
 {
     struct ibv_port_attr port;
     struct card own = {.qpn = qp->qp_num}, peer;
