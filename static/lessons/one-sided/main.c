@@ -25,7 +25,8 @@ static void run_client(int slot)
 
 static void run_server(int slot)
 {
-    judge_page(slot, await_page(&end));
+    int reported = await_page(&end);
+    judge_page(slot, reported);
     lab_done();
 }
 #endif

@@ -18,7 +18,8 @@ void judge_regions(void)
 {
     if (!menu_mr || !order_mr)
         lab_fail("`%s` is NULL: it was never registered, or "
-                 "`ibv_reg_mr` refused", menu_mr ? "order_mr" : "menu_mr");
+                 "`ibv_reg_mr` refused",
+                 menu_mr ? "order_mr" : "menu_mr");
 }
 
 void judge_request(void)
@@ -33,8 +34,8 @@ void judge_request(void)
             lab_fail("the client cannot READ %u bytes of the menu with "
                      "the menu's key", length);
         if (request == 0 && stays_in(ORDER))
-            lab_fail("the client cannot WRITE an order of %u bytes with "
-                     "the order's key", length);
+            lab_fail("the client cannot WRITE an order of %u bytes "
+                     "with the order's key", length);
         puts("the request was refused, as it should be");
         return;
     }
@@ -43,9 +44,10 @@ void judge_request(void)
             lab_fail("the client has read the %s, with the %s's key",
                      touches(TILL) ? "till" : "order", key);
     } else if (touches(TILL) || touches(MENU)) {
-        lab_fail("the client has overwritten the %s, with the %s's key. "
-                 "It now says \"%.16s\"", touches(TILL) ? "till" : "menu",
-                 key, touches(TILL) ? shop.till : shop.menu);
+        lab_fail("the client has overwritten the %s, with the %s's "
+                 "key. It now says \"%.16s\"",
+                 touches(TILL) ? "till" : "menu", key,
+                 touches(TILL) ? shop.till : shop.menu);
     }
     printf("the order is \"%.16s\", and the till has %.16s\n",
            shop.order, shop.till);

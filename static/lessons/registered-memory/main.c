@@ -16,14 +16,15 @@ static void run_client(void)
 {
     struct ibv_sge local = {.addr = (uintptr_t)buffer,
         .length = length, .lkey = end.mr->lkey};
-    struct ibv_send_wr wr = {.wr_id = 1, .sg_list = &local,
-        .num_sge = 1, .send_flags = IBV_SEND_SIGNALED}, *bad;
+    struct ibv_send_wr wr = {.wr_id = 1,
+        .sg_list = &local, .num_sge = 1,
+        .send_flags = IBV_SEND_SIGNALED}, *bad;
 
     wr.opcode = request & READS ? IBV_WR_RDMA_READ
                                 : IBV_WR_RDMA_WRITE;
     wr.wr.rdma.remote_addr = offer.addr + offset;
-    wr.wr.rdma.rkey = request & WITH_MENU_KEY ? offer.menu_rkey
-                                              : offer.order_rkey;
+    wr.wr.rdma.rkey = request & WITH_MENU_KEY
+        ? offer.menu_rkey : offer.order_rkey;
     ibv_post_send(end.qp, &wr, &bad);
     status = pair_wait(&end).status;
     pair_tell(&end, &status, sizeof status);

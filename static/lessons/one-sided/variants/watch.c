@@ -1,25 +1,29 @@
 #include "pages.h"
 
-/* The client READs one of the server's slots into `copy`. */
+/* The client READs a server's slot into `copy`. */
 void fetch(struct pair *p, int slot)
 {
-    struct ibv_sge local = {(uintptr_t)copy, PAGE, p->mr->lkey};
-    struct ibv_send_wr wr = {.wr_id = 1, .sg_list = &local,
-        .num_sge = 1, .send_flags = IBV_SEND_SIGNALED}, *bad;
+    struct ibv_sge local = {.addr = (uintptr_t)copy,
+        .length = PAGE, .lkey = p->mr->lkey};
+    struct ibv_send_wr wr = {.wr_id = 1,
+        .sg_list = &local, .num_sge = 1,
+        .send_flags = IBV_SEND_SIGNALED}, *bad;
 
     wr.opcode = IBV_WR_RDMA_READ;
     wr.wr.rdma.remote_addr = p->peer.addr + slot * PAGE;
     wr.wr.rdma.rkey = p->peer.rkey;
     ibv_post_send(p->qp, &wr, &bad);
-    pair_complete(p); /* polls until there is a completion */
+    pair_complete(p); /* polls for the completion */
 }
 
-/* The client WRITEs `copy` into one of the server's slots. */
+/* The client WRITEs `copy` into a server's slot. */
 void store(struct pair *p, int slot)
 {
-    struct ibv_sge local = {(uintptr_t)copy, PAGE, p->mr->lkey};
-    struct ibv_send_wr wr = {.wr_id = 2, .sg_list = &local,
-        .num_sge = 1, .send_flags = IBV_SEND_SIGNALED}, *bad;
+    struct ibv_sge local = {.addr = (uintptr_t)copy,
+        .length = PAGE, .lkey = p->mr->lkey};
+    struct ibv_send_wr wr = {.wr_id = 2,
+        .sg_list = &local, .num_sge = 1,
+        .send_flags = IBV_SEND_SIGNALED}, *bad;
 
     wr.opcode = IBV_WR_RDMA_WRITE;
     wr.wr.rdma.remote_addr = p->peer.addr + slot * PAGE;
@@ -28,11 +32,12 @@ void store(struct pair *p, int slot)
     pair_complete(p);
 }
 
-/* The server waits for a whole new page, and returns its slot.
- * It has already posted one receive, of no bytes. */
+/* The server waits for a whole new page, and returns
+ * its slot. It has posted one receive, of no bytes. */
 int await_page(struct pair *p)
 {
-    static volatile char *first = slots[0], *second = slots[1];
+    static volatile char *first = slots[0];
+    static volatile char *second = slots[1];
 
     while (*first != 'N' && *second != 'N')
         ; /* a new page is all letters N */
