@@ -2,13 +2,14 @@
 
 static const struct hello ours = {.version = 2};
 
-/* `id` is new: one for each client, and not the listener. */
+/* `id` is new for each client. It is not the listener. */
 static void on_request(struct rdma_cm_id *id, struct hello theirs)
 {
     rdma_create_qp(id, pd, &qp_attr);
     rdma_post_recv(id, NULL, buffer, sizeof buffer, mr);
     rdma_accept(id, &(struct rdma_conn_param){
-        .private_data = &ours, .private_data_len = sizeof ours});
+        .private_data = &ours,
+        .private_data_len = sizeof ours});
 }
 
 static void on_disconnected(struct rdma_cm_id *id)
@@ -26,11 +27,12 @@ enum rdma_cm_event_type serve_event(struct rdma_event_channel *ch)
     enum rdma_cm_event_type type = event->event;
     struct rdma_cm_id *id = event->id;
     if (type == RDMA_CM_EVENT_CONNECT_REQUEST) {
-        struct rdma_conn_param *asked = &event->param.conn;
-        printf("private_data_len is %d\n", asked->private_data_len);
-        memcpy(&theirs, asked->private_data, sizeof theirs);
+        printf("private_data_len is %d\n",
+               event->param.conn.private_data_len);
+        memcpy(&theirs, event->param.conn.private_data,
+               sizeof theirs);
     }
-    rdma_ack_cm_event(event); /* frees it and its private data */
+    rdma_ack_cm_event(event); /* frees all of it */
 
     if (type == RDMA_CM_EVENT_CONNECT_REQUEST)
         on_request(id, theirs);

@@ -1,6 +1,6 @@
 #include "path.h"
 
-/* The lab's manager has given admin LID 1, and the server LID 2. */
+/* This time admin has LID 1, and the server LID 2. */
 void print_path(void)
 {
     struct path path = ask_sa(2, 1);

@@ -15,10 +15,12 @@ void forward(const char *route, int lid, int port);
 void set_state(const char *route, enum ibv_port_state state);
 
 /* For the harness. */
+enum { ADMIN_HOST, SERVER_HOST };
+
 void open_smp_port(void);
 void close_smp_port(void);
+void connect_qps(struct pair *p);
 void greet_server(struct pair *p);
-void await_greeting(struct pair *p);
 
 /* The manager's stages. */
 void discover(void);

@@ -11,12 +11,12 @@ void start_sending(struct ibv_qp *qp)
         .rnr_retry = 7,
         .max_rd_atomic = 1,
     };
-    ibv_modify_qp(qp, &attr, IBV_QP_STATE | IBV_QP_SQ_PSN |
-        IBV_QP_TIMEOUT | IBV_QP_RETRY_CNT | IBV_QP_RNR_RETRY |
-        IBV_QP_MAX_QP_RD_ATOMIC);
+    ibv_modify_qp(qp, &attr, IBV_QP_STATE |
+        IBV_QP_SQ_PSN | IBV_QP_TIMEOUT | IBV_QP_RETRY_CNT |
+        IBV_QP_RNR_RETRY | IBV_QP_MAX_QP_RD_ATOMIC);
 }
 
-/* Sends three messages, and returns the first bad status. */
+/* Returns the first bad status, if there is one. */
 enum ibv_wc_status send_all(struct pair *p)
 {
     post_message(p, 1);
