@@ -241,7 +241,7 @@ fn no_more_reads_are_outstanding_than_max_rd_atomic() {
     for depth in [1, 2, 4] {
         let mut rig = Rig::connected(LinkLayer::InfiniBand, QpType::Rc, |_, attr| attr.max_rd_atomic = depth);
         post_reads(&mut rig, 6);
-        assert_eq!(requests_in_flight(&mut rig).len(), depth.into());
+        assert_eq!(requests_in_flight(&mut rig).len(), usize::from(depth));
         assert_eq!(rig.outcomes(), [WcStatus::Success; 6]);
     }
 }

@@ -67,7 +67,7 @@ fn the_receiver_takes_a_packet_or_counts_it_and_tells_the_manager() {
             run(&lesson, "any-key", "original", &[("beta", sent), ("alpha", own), ("sought", &sought)]);
         assert_eq!(ending(&session), None, "{pair}");
         assert_eq!([table(&session, "beta").dropped, table(&session, "alpha").dropped], [0, drops], "{pair}");
-        assert_eq!(traps(&session).len(), drops.into(), "{pair}");
+        assert_eq!(traps(&session).len(), usize::from(drops), "{pair}");
         let output = session.output();
         assert_eq!(output.contains("the datagram has arrived"), drops == 0, "{pair}");
         assert!(output.contains("the send's status is: success"), "{pair}: {output}");
