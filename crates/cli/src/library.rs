@@ -1,13 +1,14 @@
 //! Finding lessons: built in, or in a folder.
 
+use std::fmt::Display;
 use std::path::Path;
 use std::rc::Rc;
 
-use engine::{Lesson, Texts};
+use engine::Lesson;
 
 use crate::disk;
 
-const MANIFEST: &str = "lesson.toml";
+pub const MANIFEST: &str = "lesson.toml";
 
 type Folder = &'static [(&'static str, &'static [u8])];
 
@@ -17,32 +18,43 @@ pub fn built_in_ids() -> impl Iterator<Item = &'static str> {
     BUILT_IN.iter().map(|(id, _)| *id)
 }
 
+pub fn is_built_in(name: &str) -> bool {
+    built_in(name).is_some()
+}
+
+fn built_in(name: &str) -> Option<Folder> {
+    BUILT_IN.iter().find(|(id, _)| id.eq_ignore_ascii_case(name)).map(|(_, folder)| *folder)
+}
+
 /// A built-in id wins over a folder of the same name; `./name` means the folder.
 pub fn open(name: &str) -> Result<Rc<Lesson>, String> {
-    if let Some((_, folder)) = BUILT_IN.iter().find(|(id, _)| id.eq_ignore_ascii_case(name)) {
-        return load(name, |wanted| {
-            let (_, bytes) =
-                folder.iter().find(|(file, _)| *file == wanted).ok_or(format!("{wanted} is missing"))?;
-            cvm::decode(bytes)
-        });
-    }
-    let path = Path::new(name);
-    let folder = if path.ends_with(MANIFEST) { path.parent().unwrap_or(path) } else { path };
-    if !path.exists() {
+    let built_in = built_in(name);
+    if built_in.is_none() && !Path::new(name).exists() {
         let ids = built_in_ids().collect::<Vec<_>>().join(", ");
         return Err(format!("`{name}` is neither a folder nor a built-in lesson ({ids})"));
     }
-    load(name, |file| disk::read(&folder.join(file)))
+    let read = |file: &str| {
+        let text = match built_in {
+            Some(folder) => {
+                folder.iter().find(|(name, _)| *name == file).map(|(_, bytes)| cvm::decode(bytes)).transpose()
+            }
+            None => disk::read_if_present(&folder_of(name).join(file)),
+        };
+        text?.ok_or_else(|| "there is no such file".into())
+    };
+    Lesson::read(&read).map(Rc::new).map_err(|error| {
+        let lines: Vec<String> = error.mistakes().iter().map(|mistake| locate(name, mistake)).collect();
+        let count = if lines.len() == 1 { "a mistake".into() } else { format!("{} mistakes", lines.len()) };
+        format!("{name} has {count}\n{}", lines.join("\n"))
+    })
 }
 
-fn load(name: &str, read: impl Fn(&str) -> Result<String, String>) -> Result<Rc<Lesson>, String> {
-    let in_lesson = |error| format!("{name}: {error}");
-    let manifest = read(MANIFEST)?;
-    let mut files = Texts::new();
-    for file in Lesson::preview(&manifest).map_err(in_lesson)?.files {
-        let text = read(&file)?;
-        files.insert(file, text);
-    }
-    files.insert(MANIFEST.into(), manifest);
-    Lesson::load(files).map(Rc::new).map_err(in_lesson)
+fn folder_of(name: &str) -> &Path {
+    let path = Path::new(name);
+    if path.ends_with(MANIFEST) { path.parent().unwrap_or(path) } else { path }
+}
+
+/// Puts the lesson's folder before text that starts with one of its files, so that an editor can jump there.
+pub fn locate(name: &str, text: impl Display) -> String {
+    format!("{}{text}", folder_of(name).join("").display())
 }

@@ -3,9 +3,11 @@
 mod check;
 mod disk;
 mod fabric;
+mod grade;
 mod hunt;
 mod library;
 mod list;
+mod new;
 mod output;
 mod run;
 mod selection;
@@ -14,6 +16,7 @@ mod streams;
 mod test;
 mod trace;
 
+use std::path::PathBuf;
 use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
@@ -49,12 +52,19 @@ enum Command {
         #[arg(long, conflicts_with = "json")]
         svg: bool,
     },
-    /// Confirm each variant's expected verdict, and that each goal can be reached
+    /// Make a small working lesson to start from
+    New {
+        /// A new or empty folder, whose name becomes the lesson's id
+        folder: PathBuf,
+    },
+    /// Name each mistake in a lesson: in its files, its expected verdicts and its goals
     Test {
         /// Built-in ids or folders
         #[arg(required = true, value_name = "LESSON")]
         lessons: Vec<String>,
     },
+    /// Check the code in learners' exports again, and write a CSV. Exits 1 if an export is damaged
+    Grade(grade::Request),
     /// Compile C files and run them on one host, or on several
     Run(run::Request),
     /// Look for a schedule that breaks such programs. Exits 1 if it finds one, and 3 if not
@@ -79,6 +89,8 @@ fn main() -> ExitCode {
         Command::Check(selection) => check::check(&selection),
         Command::Trace { selection, counterexample, svg } => trace::trace(&selection, counterexample, svg),
         Command::Test { lessons } => test::test(&lessons),
+        Command::New { folder } => new::new(&folder),
+        Command::Grade(request) => grade::grade(&request),
         Command::Run(request) => run::run(request),
         Command::Hunt(request) => hunt::hunt(request),
         Command::Fabric(request) => fabric::fabric(&request),

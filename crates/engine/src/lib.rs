@@ -1,13 +1,5 @@
 //! A deterministic model of an RDMA stack on which real C runs, step by step.
 //!
-//! - [`run`] compiles programs and runs them to their end. [`Hunt`] looks for a schedule that breaks them.
-//! - [`Lesson`] reads a lesson folder. [`Session`] steps and rewinds a run of it or of any program, [`Check`] tries
-//!   every schedule, [`RangeMap`] maps an input's range, and [`Matrix`] tabulates two inputs' choices.
-//! - [`verbs`], [`fabric`], [`subnet`] and [`cm`] are the models themselves, usable with no C at all. [`wire`] has
-//!   their packets' bytes.
-//!
-//! The engine knows no browser, file system, clock or particular lesson.
-//!
 //! ```
 //! use rdma_lab_engine::{Ending, RunOptions, Texts, Transcript, run};
 //!
@@ -20,6 +12,28 @@
 //! let mut transcript = Transcript::default();
 //! assert_eq!(run(&files, &RunOptions::new(["main.c"]), &mut transcript), Ending::Exited(0));
 //! assert_eq!(transcript.stdout, b"mlx5_0\n");
+//! ```
+//!
+//! - [`run`] compiles programs and runs them to their end. [`Hunt`] looks for a schedule that breaks them.
+//! - [`Lesson`] reads a lesson folder. [`Session`] steps and rewinds a run of it or of any program, [`Check`] tries
+//!   every schedule, [`RangeMap`] maps an input's range, and [`Matrix`] tabulates two inputs' choices.
+//! - [`verbs`], [`fabric`], [`subnet`] and [`cm`] are the models themselves, usable with no C at all. [`wire`] has
+//!   their packets' bytes.
+//!
+//! The engine knows no browser, file system, clock or particular lesson.
+//!
+//! A [`Session`] can go back, and [`view`] tells or draws it:
+//!
+//! ```
+//! use rdma_lab_engine::{RunOptions, Session, Texts, view};
+//!
+//! let files = Texts::from([("main.c".into(), "int main(void) { int n = 1; n += 2; return 0; }".into())]);
+//! let mut session = Session::of_program(&files, &RunOptions::new(["main.c"]))?;
+//! while session.step() {}
+//! assert!(view::run_text(&session).contains("sets `n` to 3"));
+//! session.seek(1);
+//! assert!(view::run_text(&session).ends_with("paused at step 1.\n"));
+//! # Ok::<(), rdma_lab_engine::StartError>(())
 //! ```
 
 pub mod cm;
@@ -59,8 +73,8 @@ pub use check::{
 pub use explain::{Explanation, Note, Place};
 pub use hunt::{Hunt, HuntReport};
 pub use lesson::{
-    Act, Choice, Faults, Goal, Input, Inputs, Lesson, LessonError, Panel, Prediction, Preset, Preview,
-    Scenario, Setup, StartError, Texts, Tone, Variant,
+    Act, Choice, Faults, Goal, Input, Inputs, Lesson, LessonError, Mistake, Panel, Prediction, Preset,
+    Preview, Scenario, Setup, StartError, Texts, Tone, Variant,
 };
 pub use program::{HostOptions, RunOptions};
 pub use run::{Console, Ending, Transcript, run};

@@ -1,7 +1,9 @@
 //! The command line's contract, through the built binary.
 
+mod authoring;
 mod explanations;
 mod fabric;
+mod grading;
 mod hosts;
 mod hunting;
 mod lessons;

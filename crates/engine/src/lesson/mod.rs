@@ -1,21 +1,25 @@
 //! A lesson is a folder of text files. This reads one, and builds worlds from it.
 
+mod audit;
 mod condition;
+mod document;
 mod input;
+mod load;
 pub(crate) mod manifest;
+mod mistake;
 pub(crate) mod sign;
 mod stage;
 mod story;
 pub(crate) mod table;
 mod validate;
 
-use std::collections::{BTreeMap, BTreeSet};
-use std::fmt;
+use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
 pub use input::{Choice, Input, Inputs};
 pub use manifest::{Act, Faults, Goal, Panel, Prediction, Preset, Scenario, Tone, Variant};
+pub use mistake::{LessonError, Mistake};
 pub use stage::StartError;
 
 pub(crate) use condition::{evaluate, host_where};
@@ -32,27 +36,6 @@ const FORMAT: u32 = 1;
 
 /// Text by file name.
 pub type Texts = BTreeMap<String, String>;
-
-/// A mistake in a lesson's files.
-#[derive(Clone, Debug, PartialEq)]
-pub struct LessonError {
-    file: String,
-    message: String,
-}
-
-impl LessonError {
-    fn new(file: &str, message: impl Into<String>) -> Self {
-        Self { file: file.into(), message: message.into() }
-    }
-}
-
-impl fmt::Display for LessonError {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}: {}", self.file, self.message)
-    }
-}
-
-impl std::error::Error for LessonError {}
 
 /// What `lesson.toml` alone says of a lesson.
 #[derive(Clone, Debug, PartialEq)]
@@ -89,56 +72,6 @@ pub struct Lesson {
 }
 
 impl Lesson {
-    /// Reads `lesson.toml` for its description and the names of the other files.
-    pub fn preview(manifest: &str) -> Result<Preview, LessonError> {
-        describe(&parse(manifest)?)
-    }
-
-    /// Reads a lesson from `lesson.toml` and the files that its [`Preview`] names.
-    pub fn load(files: Texts) -> Result<Self, LessonError> {
-        let text = |name: &str| files.get(name).ok_or_else(|| LessonError::new(name, "the file is missing"));
-        let manifest = parse(text(MANIFEST)?)?;
-        let about = describe(&manifest)?;
-        about.files.iter().try_for_each(|name| text(name).map(drop))?;
-        let (introduction, sections) =
-            story::split(text(STORY)?).map_err(|why| LessonError::new(STORY, why))?;
-        let mut lesson = Self { about, introduction, manifest, files };
-        lesson.complete(sections)?;
-        validate::check(&lesson).map_err(|why| LessonError::new(MANIFEST, why))?;
-        Ok(lesson)
-    }
-
-    /// Fills in what the manifest leaves to the story or to defaults.
-    fn complete(&mut self, mut sections: Vec<story::Section>) -> Result<(), LessonError> {
-        for input in &mut self.manifest.inputs {
-            let refused = |why| LessonError::new(MANIFEST, format!("input `{}`: {why}", input.name));
-            input.default = input.resolve(&input.written_default).map_err(refused)?;
-        }
-        let required = self.required_scenarios();
-        for act in &mut self.manifest.acts {
-            let index = sections.iter().position(|section| section.id == act.id);
-            let missing = || LessonError::new(STORY, format!("no heading ends with {{#{}}}", act.id));
-            let section = sections.remove(index.ok_or_else(missing)?);
-            (act.title, act.story) = (section.title, section.text);
-            if act.check.is_empty() {
-                let is_required = required.contains(&act.scenario);
-                act.check = if is_required { required.clone() } else { vec![act.scenario.clone()] };
-            }
-            act.goals.iter_mut().for_each(|goal| goal.scenario = act.scenario.clone());
-        }
-        if let Some(section) = sections.first() {
-            return Err(LessonError::new(
-                STORY,
-                format!("{MANIFEST} has no act for the heading {{#{}}}", section.id),
-            ));
-        }
-        for index in 0..self.manifest.presets.len() {
-            let inputs = self.resolve(&self.manifest.presets[index].set);
-            self.manifest.presets[index].inputs = inputs.map_err(|why| LessonError::new(MANIFEST, why))?;
-        }
-        Ok(())
-    }
-
     /// The files it was loaded from.
     pub fn files(&self) -> &Texts {
         &self.files
@@ -289,50 +222,4 @@ fn unknown<'a>(kind: &str, name: &str, known: impl Iterator<Item = &'a String>) 
         "" => format!("there is no {kind} `{name}`: the lesson has none"),
         known => format!("there is no {kind} `{name}`: the lesson has {known}"),
     }
-}
-
-fn parse(text: &str) -> Result<Manifest, LessonError> {
-    #[derive(Deserialize)]
-    struct Versioned {
-        format: u32,
-    }
-    let located = |error: toml::de::Error| {
-        let start = error.span().map_or(0, |span| span.start);
-        let line = text.bytes().take(start).filter(|byte| *byte == b'\n').count() + 1;
-        LessonError::new(MANIFEST, format!("line {line}: {}", error.message()))
-    };
-    // The version comes first, so that a newer file is not blamed for its new keys.
-    let Versioned { format } = toml::from_str(text).map_err(located)?;
-    if format != FORMAT {
-        let message = format!("the lesson is in format {format}, and this lab reads format {FORMAT}");
-        return Err(LessonError::new(MANIFEST, message));
-    }
-    let mut manifest: Manifest = toml::from_str(text).map_err(located)?;
-    let of_scenarios = manifest.scenarios.iter_mut().map(|scenario| &mut scenario.editable);
-    let of_variants = manifest.variants.iter_mut().map(|variant| &mut variant.replaces);
-    for file in of_scenarios.chain(of_variants).filter(|file| file.is_empty()) {
-        file.clone_from(&manifest.editable);
-    }
-    Ok(manifest)
-}
-
-fn describe(manifest: &Manifest) -> Result<Preview, LessonError> {
-    let of_variants = manifest.variants.iter().map(|variant| variant.file.clone());
-    let of_scenarios = manifest.scenarios.iter().flat_map(Scenario::tabs);
-    let files: BTreeSet<String> = of_scenarios.chain(of_variants).chain([STORY.to_owned()]).collect();
-    if let Some(name) = files.iter().find(|name| !validate::stays_in_folder(name)) {
-        let message =
-            format!("`{name}` must be a path inside the lesson's folder, of letters, digits and . _ - /");
-        return Err(LessonError::new(MANIFEST, message));
-    }
-    Ok(Preview {
-        id: manifest.id.clone(),
-        title: manifest.title.clone(),
-        topic: manifest.topic.clone(),
-        origin: manifest.origin.clone(),
-        minutes: manifest.minutes,
-        summary: manifest.summary.clone(),
-        outcomes: manifest.outcomes.clone(),
-        files: files.into_iter().collect(),
-    })
 }

@@ -109,7 +109,7 @@ fn mistakes_are_named() {
         ("note = ", "from_act = \"end\"\nnote = ", "there is no act `end`"),
         ("\"packets\", \"fabric\"", "\"fabric\", \"fabric\"", "names a panel twice"),
         ("drop = 1 }", "drop = 1 }\nchoices = [\"server\"]", "must include `network`"),
-        ("drop = 1", "delay = 1", "unknown field `delay`"),
+        ("drop = 1", "delay = 1", "unknown key `delay`"),
         ("server = 512", "server = 500", "there is no MTU \"500\""),
         ("server = 512", "sever = 512", "there is no host `sever`"),
         ("link = \"roce\"", "link = \"ib\"", "only for RoCE"),

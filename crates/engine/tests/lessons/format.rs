@@ -27,9 +27,9 @@ fn the_format_1_sample_opens_whole() {
 #[test]
 fn mistakes_are_named() {
     for (from, to, message) in [
-        ("format = 1", "format = 2\nnovelty = true", "lesson.toml: the lesson is in format 2"),
-        ("minutes = 2", "minuets = 2", "lesson.toml: line 6: unknown field `minuets`"),
-        ("minutes = 2", "minutes = ", "lesson.toml: line 6: "),
+        ("format = 1", "format = 2\nnovelty = true", "lesson.toml:1: the lesson is in format 2"),
+        ("minutes = 2", "minuets = 2", "lesson.toml:6: unknown key `minuets`; did you mean `minutes`?"),
+        ("minutes = 2", "minutes = ", "lesson.toml:6: "),
         ("variants/locked.c", "../locked.c", "`../locked.c` must be a path inside the lesson's folder"),
         ("variants/locked.c", "variants/gone.c", "variants/gone.c: the file is missing"),
         ("default = 1\nmax = 9", "default = 10\nmax = 9", "input `amount`: amount is at most 9"),
@@ -46,15 +46,14 @@ fn mistakes_are_named() {
         ),
         ("name = \"locked\"", "name = \"original\"", "there is more than one variant `original`"),
         ("step_bound = 500", "step_bound = 0", "step_bound is from 1 to"),
-        ("total == 3", "total ==", "lesson.toml: line 69: expected a name or a whole number"),
-        ("id = \"fix\"", "id = \"mend\"", "lesson.md: no heading ends with {#mend}"),
+        ("total == 3", "total ==", "lesson.toml:69: expected a name or a whole number"),
+        ("id = \"fix\"", "id = \"mend\"", "no heading in lesson.md ends with {#mend}"),
     ] {
         let complaint = complaint("lesson.toml", from, to);
         assert!(complaint.contains(message), "{complaint}");
     }
     assert!(
-        complaint("lesson.md", " {#lose}", "")
-            .starts_with("lesson.md: line 3: an act's heading ends with its id")
+        complaint("lesson.md", " {#lose}", "").starts_with("lesson.md:3: an act's heading ends with its id")
     );
 }
 
