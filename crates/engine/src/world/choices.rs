@@ -17,7 +17,11 @@ impl World {
     }
 
     pub(super) fn is_choice_named(&self, actor: &str) -> bool {
-        !self.has_choices() || self.rules.choices.iter().any(|name| name == actor)
+        // With several hosts the actor is "server's adapter", and "adapter" stands for each host's.
+        let part =
+            actor.rsplit_once("'s ").map(|(_, part)| part).filter(|part| PARTS_OF_THE_STACK.contains(part));
+        !self.has_choices()
+            || self.rules.choices.iter().any(|name| name == actor || Some(name.as_str()) == part)
     }
 
     /// Leaves only the first of the actions that are no choice, if there is one. The fabric's come first.

@@ -45,6 +45,19 @@ fn each_scenario_has_its_verdict_for_its_reason() {
 }
 
 #[test]
+fn naming_the_adapter_makes_each_hosts_a_choice() {
+    let summary = |choices: &str| {
+        let mut files = files();
+        let manifest = files.get_mut("lesson.toml").unwrap();
+        *manifest = manifest.replace("title = \"peek\"", &format!("title = \"peek\"\nchoices = [{choices}]"));
+        let lesson = Rc::new(Lesson::load(files).unwrap());
+        check(&lesson, "peek", code(&lesson, "original")).summary
+    };
+    assert!(summary("\"server\"").contains("ends well"));
+    assert!(summary("\"server\", \"adapter\"").contains("torn"));
+}
+
+#[test]
 fn goals_on_events_hold_only_once_those_have_happened() {
     let lesson = lesson();
     for act in lesson.acts() {
