@@ -78,6 +78,6 @@ pub use lesson::{
 };
 pub use program::{HostOptions, RunOptions};
 pub use run::{Console, Ending, Transcript, run};
-pub use session::{Pause, Session, Stops, Watchpoint};
+pub use session::{Pause, Recording, Replayed, Session, Stops, Watchpoint};
 pub use timing::{Schedule, Timing};
 pub use violation::{Violation, ViolationKind};

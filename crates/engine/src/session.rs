@@ -1,5 +1,6 @@
 //! One run, as the workbench and `rdmalab trace` drive it.
 
+mod recording;
 mod retelling;
 mod running;
 mod stops;
@@ -10,6 +11,7 @@ use std::rc::Rc;
 
 use cvm::{Diagnostic, FileId, Files, Location, Variable};
 
+pub use recording::{Recording, Replayed};
 pub use stops::{Pause, Stops, Watchpoint};
 
 use window::{Window, origin, printed};

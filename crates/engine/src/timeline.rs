@@ -72,6 +72,15 @@ impl Timeline {
         self.depart(Action::User);
     }
 
+    pub fn intervention_at(&self, position: usize) -> Option<&Intervention> {
+        self.interventions.get(&position)
+    }
+
+    /// The first position from this one on where the run leaves the default schedule, or else its end.
+    pub fn next_departure(&self, position: usize) -> usize {
+        self.departures.range(position..).next().map_or(self.length, |(&at, _)| at.min(self.length))
+    }
+
     pub fn forget_after(&mut self, position: usize) {
         self.length = position;
         self.departures.split_off(&position);

@@ -74,7 +74,7 @@ pub struct Scenario {
     pub(crate) harness: Vec<String>,
     /// Read-only C that is stepped over, and headers.
     #[serde(default)]
-    pub(crate) library: Vec<String>,
+    pub library: Vec<String>,
     /// `NAME` or `NAME=VALUE`.
     #[serde(default)]
     pub(crate) defines: Vec<String>,
@@ -174,6 +174,11 @@ impl Scenario {
     }
 
     /// Whether the learner and Check may drop or duplicate packets.
+    pub fn allows(&self, like: crate::fabric::Interference) -> bool {
+        use crate::fabric::Interference::{Drop, Duplicate};
+        matches!((like, self.faults.drop, self.faults.duplicate), (Drop(_), 1.., _) | (Duplicate(_), _, 1..))
+    }
+
     pub fn has_faults(&self) -> bool {
         self.faults != Faults::default()
     }

@@ -176,6 +176,10 @@ impl Lesson {
         setup
     }
 
+    pub fn has_pictures(&self, scenario: &str) -> bool {
+        self.pictures(scenario).next().is_some()
+    }
+
     /// What the goals of `scenario` wait to see.
     pub(crate) fn signs<'a>(&'a self, scenario: &'a str) -> impl Iterator<Item = &'a sign::Sign> {
         let goals = self.acts().iter().filter(move |act| act.scenario == scenario).flat_map(|act| &act.goals);
