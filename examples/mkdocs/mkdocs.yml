@@ -1,0 +1,4 @@
+site_name: RDMA Lab in MkDocs
+theme:
+  name: mkdocs
+  highlightjs: false
