@@ -157,3 +157,22 @@ need_chromium() {
     fi
     export CHROMIUM
 }
+
+# The browser tests embed the lab in real documentation sites, and try it in a second browser.
+need_docs_tools() {
+    need_program mkdocs
+    have mdbook || use_cached mdbook && return
+    if have micromamba; then
+        conda_install mdbook mdbook
+    else
+        cargo_install mdbook mdbook --locked --debug
+    fi
+}
+
+need_firefox() {
+    if [ -z "${FIREFOX:-}" ]; then
+        have firefox-esr || have firefox || ! can_use_apt || apt_install firefox-esr
+        FIREFOX=$(command -v firefox-esr || command -v firefox) || die "Firefox is missing. Install it, or set FIREFOX."
+    fi
+    export FIREFOX
+}

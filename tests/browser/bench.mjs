@@ -5,10 +5,11 @@ import { cpus } from "node:os";
 import { join } from "node:path";
 import { brotliCompressSync } from "node:zlib";
 import { dist, launch } from "./harness.mjs";
-import { acts, button, check, lessons, openLesson, position, versions } from "./lab.mjs";
+import { acts, button, check, lessons, position, skipPrediction, versions } from "./lab.mjs";
 import { field, menu, openSandbox, openTab, paste, press, reference } from "./sandbox.mjs";
 
 const SAMPLES = 300;
+const ROUNDS = Number(process.env.ROUNDS ?? 100_000);
 
 /** Runs in the page: from the click until the new state has been laid out and painted. */
 async function timeSteps(count) {
@@ -53,7 +54,8 @@ const idle = (page) => page.locator('[aria-busy="true"]').waitFor({ state: "deta
 /** Checks every version, once for each set of scenarios that an act covers. */
 async function timeChecks(page) {
   const seen = new Set();
-  for (const act of await acts(page).all()) {
+  // The last act lists the most versions.
+  for (const act of (await acts(page).all()).reverse()) {
     await act.click();
     await check(page);
     const scenarios = (await page.locator(".scenario strong").allTextContents()).sort().join(" + ");
@@ -69,13 +71,19 @@ async function timeChecks(page) {
   }
 }
 
+const sizes = new Map();
+function compressedSize(file) {
+  if (!sizes.has(file)) sizes.set(file, brotliCompressSync(readFileSync(join(dist, file))).length);
+  return sizes.get(file);
+}
+
 /** A page that `open` has led to its workbench, after saying how much that fetched. */
 async function visit(name, open) {
   const { page } = await site.newPage();
   const files = new Set();
-  page.on("request", (request) => files.add(request.url().slice(site.base.length) || "index.html"));
+  page.on("request", (request) => files.add(request.url().split("#")[0].slice(site.base.length) || "index.html"));
   await open(page);
-  const bytes = [...files].reduce((sum, file) => sum + brotliCompressSync(readFileSync(join(dist, file))).length, 0);
+  const bytes = [...files].reduce((sum, file) => sum + compressedSize(file), 0);
   console.log(`\n${name}\n  download: ${(bytes / 1000).toFixed(0)} KB with Brotli, in ${files.size} files`);
   return page;
 }
@@ -100,7 +108,7 @@ async function measureSandbox() {
   await press(page, "Finish");
   console.log(`  Finish, remote_access.c: ${await position(page)} steps in ${(performance.now() - start).toFixed(0)} ms`);
   await menu(page, "Program").selectOption("Ping-pong over TCP and verbs");
-  for (const rounds of [1_000, 1_000_000]) {
+  for (const rounds of [1_000, ROUNDS]) {
     await field(page, "Arguments of server").fill(`-n ${rounds}`);
     await field(page, "Arguments of client").fill(`-n ${rounds} server`);
     await press(page, "Reset");
@@ -126,7 +134,8 @@ async function timeRun(control) {
 
 /** Runs in the page. The bundle has started, so starting it again only returns its exports. */
 async function wasmMegabytes() {
-  const { memory } = await window.wasmBindings.default();
+  const bundle = await import(document.querySelector("link[rel=modulepreload]").href);
+  const { memory } = await bundle.default();
   return Math.round(memory.buffer.byteLength / 1e6);
 }
 
@@ -134,8 +143,12 @@ const site = await launch();
 console.log(`${cpus().length} x ${cpus()[0].model}`);
 await measureSandbox();
 for (const lesson of lessons) {
-  const page = await visit(lesson, (page) => openLesson(page, lesson));
+  const page = await visit(lesson, async (page) => {
+    await page.goto(`#/lesson/${lesson}`);
+    await button(page, "Step").waitFor();
+  });
   await acts(page).nth(1).click();
+  await skipPrediction(page);
   await button(page, "Show me").click();
   await button(page, "Reset").click();
   await idle(page);

@@ -10,19 +10,32 @@ import { chromium } from "playwright-core";
 export const dist = process.env.DIST ?? fileURLToPath(new URL("../../dist", import.meta.url));
 const prefix = "/some/course/";
 const types = {
-  ".html": "text/html",
+  ".html": "text/html; charset=utf-8",
   ".js": "text/javascript",
   ".css": "text/css",
   ".svg": "image/svg+xml",
   ".wasm": "application/wasm",
 };
 
-async function respond(request, response) {
-  const { pathname } = new URL(request.url, "http://127.0.0.1");
-  const file = pathname.slice(prefix.length) || "index.html";
-  const body = pathname.startsWith(prefix) && (await readFile(join(dist, file)).catch(() => null));
-  response.writeHead(body ? 200 : 404, { "content-type": types[extname(file)] ?? "text/plain" });
-  response.end(body || "not found");
+/** Serves `folder`. The caller may change the result's `folder`, `headers` and `pages`, which are made-up files. */
+export async function serve(folder, headers = {}) {
+  const site = { folder, headers, pages: {}, requests: [] };
+  const server = createServer(async (request, response) => {
+    const { pathname } = new URL(request.url, "http://127.0.0.1");
+    const file = pathname.replace(/\/$/, "/index.html").slice(prefix.length);
+    site.requests.push(file);
+    const body =
+      pathname.startsWith(prefix) && (site.pages[file] ?? (await readFile(join(site.folder, file)).catch(() => null)));
+    response.writeHead(body ? 200 : 404, { "content-type": types[extname(file)] ?? "text/plain", ...site.headers });
+    response.end(body || "not found");
+  });
+  await new Promise((resolve) => server.listen(0, "127.0.0.1", resolve));
+  site.base = `http://127.0.0.1:${server.address().port}${prefix}`;
+  site.close = () => {
+    server.close();
+    server.closeAllConnections();
+  };
+  return site;
 }
 
 function findChromium() {
@@ -36,22 +49,24 @@ function findChromium() {
 }
 
 export async function launch() {
-  const server = createServer(respond);
-  await new Promise((resolve) => server.listen(0, "127.0.0.1", resolve));
-  const base = `http://127.0.0.1:${server.address().port}${prefix}`;
+  const server = await serve(dist);
+  const { base } = server;
   const browser = await chromium.launch({ executablePath: findChromium() });
   return {
     base,
-    /** A blank page in a fresh profile. `problems` collects its errors and its requests to anywhere else. */
+    server,
+    /** A blank page in a fresh profile. `problems` collects its errors and its requests to anywhere not `known`. */
     async newPage(options = {}) {
-      const context = await browser.newContext({ baseURL: base, viewport: { width: 1440, height: 900 }, ...options });
+      const viewport = { width: 1440, height: 900 };
+      // A service worker would hide requests from the tests that fail them.
+      const context = await browser.newContext({ baseURL: base, viewport, serviceWorkers: "block", ...options });
       context.setDefaultTimeout(60_000);
-      const problems = [];
+      const [problems, known] = [[], [base, "blob:"]];
       context.on("weberror", (error) => problems.push(String(error.error())));
       context.on("request", (request) => {
-        if (![base, "blob:"].some((start) => request.url().startsWith(start))) problems.push(request.url());
+        if (!known.some((start) => request.url().startsWith(start))) problems.push(request.url());
       });
-      return { page: await context.newPage(), problems };
+      return { page: await context.newPage(), problems, known };
     },
     async close() {
       await browser.close();

@@ -15,9 +15,9 @@ export function browserTests() {
   after(() => site.close());
   return (name, body, options) =>
     test(name, async () => {
-      const { page, problems } = await site.newPage(options);
+      const { page, problems, known } = await site.newPage(options);
       try {
-        await body(page, problems);
+        await body(page, problems, { site, known });
         assert.deepEqual(problems, []);
       } finally {
         await page.context().close();
@@ -37,12 +37,37 @@ export const shows = (locator, text) => locator.filter({ hasText: text }).waitFo
 
 export async function openLesson(page, id) {
   await page.goto("./");
-  await page.locator(`a[href="#/lesson/${id}"]`).click();
+  await page.locator(`a.card[href="#/lesson/${id}"]`).click();
   await button(page, "Step").waitFor();
+  await skipPrediction(page);
 }
 
+export async function skipPrediction(page) {
+  if (await button(page, "Skip").isVisible()) await button(page, "Skip").click();
+}
+
+/** The text of one of the Share dialog's fields. */
+export async function shared(page, name) {
+  await button(page, "Share").click();
+  const text = await page.getByRole("textbox", { name, exact: true }).inputValue();
+  await button(page, "Close").click();
+  return text;
+}
+
+/** The name and text of the file that `control` saves. */
+export async function download(page, control) {
+  const [file] = await Promise.all([page.waitForEvent("download"), control.click()]);
+  return { name: file.suggestedFilename(), text: readFileSync(await file.path(), "utf8") };
+}
+
+export const upload = (page, label, name, text) =>
+  page.getByLabel(label, { exact: true }).setInputFiles({ name, mimeType: "text/plain", buffer: Buffer.from(text) });
+
 export const acts = (page) => page.locator(".act h2 button");
-export const openAct = (page, title) => acts(page).filter({ hasText: title }).click();
+export async function openAct(page, title) {
+  await acts(page).filter({ hasText: title }).click();
+  await skipPrediction(page);
+}
 
 export async function type(page, text) {
   await page.getByRole("tablist", { name: "Files" }).getByRole("tab").first().click();

@@ -13,6 +13,13 @@ export async function assertAccessible(page) {
   assert.deepEqual(found, []);
 }
 
+export async function assertAccessibleInBothThemes(page) {
+  for (const colorScheme of ["dark", "light"]) {
+    await page.emulateMedia({ colorScheme, reducedMotion: "reduce" });
+    await assertAccessible(page);
+  }
+}
+
 export async function assertFits(page, { vertically }) {
   const excess = await page.evaluate(() => {
     const { scrollWidth, clientWidth, scrollHeight, clientHeight } = document.documentElement;

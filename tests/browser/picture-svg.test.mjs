@@ -6,7 +6,7 @@ import { browserTests, button, lessons, openLesson } from "./lab.mjs";
 
 const test = browserTests();
 const PLAIN = ["svg", "title", "g", "rect", "path", "text"];
-const path = fileURLToPath(new URL("../../static/picture-svg.js", import.meta.url));
+const path = fileURLToPath(new URL("../../static/app/picture-svg.js", import.meta.url));
 
 /** Exports an element, and reads the file as a viewer would. */
 async function exported(locator) {

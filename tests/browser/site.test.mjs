@@ -2,7 +2,8 @@ import assert from "node:assert/strict";
 import { browserTests, button, editor, lessons, openLesson, shows, type } from "./lab.mjs";
 
 const test = browserTests();
-const [lesson] = lessons;
+const lesson = "ipoib-cm-race";
+const cards = (page) => page.locator('a.card[href^="#/lesson/"]');
 const key = `rdma-lab/lesson/${lesson}`;
 const alerts = (page) => page.getByRole("alert");
 const stored = (page) => page.evaluate((key) => localStorage.getItem(key), key);
@@ -12,8 +13,10 @@ test("the home page explains itself and shows progress", async (page) => {
   await button(page, "Show me").click();
   await page.getByRole("link", { name: "RDMA Lab" }).click();
   await page.getByText("remote direct memory access").waitFor();
-  await shows(page.locator(`a[href="#/lesson/${lesson}"]`), /Continue.*\d of \d acts/);
-  assert.equal(await page.locator("a.card").count(), lessons.length);
+  const card = page.locator(`a.card[href="#/lesson/${lesson}"]`);
+  await shows(card, /\d of \d acts/);
+  await page.getByRole("link", { name: `Continue: ${await card.getByRole("heading").textContent()}` }).waitFor();
+  assert.equal(await cards(page).count(), lessons.length);
 });
 
 test("addresses that lead nowhere say so", async (page) => {
@@ -25,9 +28,9 @@ test("addresses that lead nowhere say so", async (page) => {
 });
 
 test("a failed fetch names the file, and can be retried", async (page) => {
-  await page.route("**/lesson.md", (route) => route.abort(), { times: 1 });
+  await page.route("**/lesson.txt", (route) => route.abort(), { times: 1 });
   await page.goto(`#/lesson/${lesson}`);
-  await shows(alerts(page), /lesson\.md could not be fetched/);
+  await shows(alerts(page), /lesson\.txt could not be fetched/);
   await button(page, "Try again").click();
   await button(page, "Step").waitFor();
 });
@@ -36,7 +39,7 @@ test("one broken lesson does not hide the others", async (page) => {
   await page.route(`**/${lesson}/lesson.toml`, (route) => route.fulfill({ body: "format = 99" }));
   await page.goto("./");
   await shows(alerts(page), "format 99");
-  assert.equal(await page.locator("a.card").count(), lessons.length - 1);
+  assert.equal(await cards(page).count(), lessons.length - 1);
 });
 
 test("missing WebAssembly is reported", async (page, problems) => {

@@ -1,16 +1,16 @@
 //! The RDMA Lab site. `model` is plain Rust, `workbench` draws it, `jobs` runs long searches off the
-//! page, and `site` owns what there is only one of: the address, the storage and the theme.
+//! page, `site` owns what there is only one of (the address, the theme), and `embed` mounts a workbench in
+//! somebody else's page. Both of those get their files and storage from `outside`.
 
+mod embed;
 mod format;
+mod glossary;
 mod jobs;
 mod markdown;
 mod model;
+mod outside;
 mod site;
 mod workbench;
 
-fn main() {
-    // A worker loads this same bundle, has no window, and is entered through `run_job`.
-    if web_sys::window().is_some() {
-        site::start();
-    }
-}
+/// The site, an embed and a worker each enter through a function of their own.
+fn main() {}

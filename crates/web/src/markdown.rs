@@ -1,8 +1,12 @@
 //! Lesson prose and engine sentences as Yew nodes. Nothing here ever becomes raw HTML.
 
+use std::collections::BTreeSet;
+
 use pulldown_cmark::{Event, Options, Parser, Tag, TagEnd};
 use yew::prelude::*;
 use yew::virtual_dom::VTag;
+
+use crate::glossary;
 
 /// Deeper elements are flattened, so that drawing cannot exhaust the stack.
 const MAX_DEPTH: usize = 24;
@@ -20,8 +24,8 @@ pub(crate) fn Markdown(props: &Props) -> Html {
 /// A sentence in which backticks mark code and nothing else is special.
 pub(crate) fn sentence(text: &str) -> Html {
     let part = |(index, part): (usize, &str)| match index % 2 {
-        0 => html! { {part} },
-        _ => html! { <code>{part}</code> },
+        0 => glossary::words(part, None),
+        _ => glossary::code(part, None),
     };
     text.split('`').enumerate().map(part).collect()
 }
@@ -31,7 +35,7 @@ fn render(text: &str) -> VTag {
     current.add_attribute("class", "prose");
     let mut parents: Vec<VTag> = Vec::new();
     let mut flattened = 0;
-    let mut in_header = false;
+    let (mut in_header, mut stops) = (false, BTreeSet::new());
     for event in Parser::new_ext(text, Options::ENABLE_TABLES) {
         match event {
             Event::Start(_) if parents.len() >= MAX_DEPTH => flattened += 1,
@@ -47,10 +51,13 @@ fn render(text: &str) -> VTag {
                     current.add_child(child.into());
                 }
             }
+            Event::Text(text) if !matches!(current.tag(), "pre" | "a") => {
+                current.add_child(glossary::words(&text, Some(&mut stops)));
+            }
             Event::Text(text) | Event::Html(text) | Event::InlineHtml(text) => {
                 current.add_child(html! { {&*text} });
             }
-            Event::Code(text) => current.add_child(html! { <code>{&*text}</code> }),
+            Event::Code(text) => current.add_child(glossary::code(&text, Some(&mut stops))),
             Event::SoftBreak => current.add_child(html! { " " }),
             Event::HardBreak => current.add_child(html! { <br /> }),
             Event::Rule => current.add_child(html! { <hr /> }),

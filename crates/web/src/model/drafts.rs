@@ -100,6 +100,32 @@ impl<Text> Drafts<Text> {
         }
     }
 
+    /// Chooses the draft that has this text, or else a new one.
+    pub fn adopt(&mut self, variant: &str, text: Text)
+    where
+        Text: PartialEq,
+    {
+        match self.drafts.iter().find(|draft| draft.text == text) {
+            Some(draft) => self.chosen = draft.version.clone(),
+            None => self.keep(Draft { version: Version::of(variant), text }),
+        }
+    }
+
+    /// Gains the drafts of `other` that it lacks. What is chosen stays so, unless there was no draft.
+    pub fn absorb(&mut self, other: Drafts<Text>)
+    where
+        Text: PartialEq,
+    {
+        if self.drafts.is_empty() {
+            let reverted = self.reverted.take();
+            *self = other;
+            return self.reverted = reverted.or(self.reverted.take());
+        }
+        let chosen = self.chosen.clone();
+        other.drafts.into_iter().for_each(|draft| self.adopt(&draft.version.variant, draft.text));
+        self.chosen = chosen;
+    }
+
     pub fn can_undo_revert(&self) -> bool {
         self.reverted.is_some()
     }

@@ -7,13 +7,19 @@ pub(crate) mod course;
 pub(crate) mod diff;
 pub(crate) mod drafts;
 pub(crate) mod fabric;
+pub(crate) mod folds;
+pub(crate) mod news;
 mod pace;
+mod panel;
+pub(crate) mod progress;
 pub(crate) mod record;
 mod run;
 pub(crate) mod sandbox;
 pub(crate) mod scene;
 mod subject;
 pub(crate) mod text;
+pub(crate) mod trim;
+pub(crate) mod visit;
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -26,15 +32,21 @@ use cluster::Selection;
 use commands::Command;
 use course::LessonAction;
 use drafts::VersionChange;
+use folds::Folds;
 use pace::Playing;
+pub(crate) use panel::Panel;
 use sandbox::SandboxAction;
 use scene::Scene;
 pub(crate) use subject::Subject;
+use trim::Trim;
+use visit::Replay;
 
 #[derive(Clone)]
 pub(crate) enum Action {
     Command(Command),
     Seek(usize),
+    /// Like `Seek`, but runs on past what is recorded.
+    ReachStep(usize),
     /// The run has been playing for this many milliseconds.
     Tick(f64),
     StepBy(StepKind),
@@ -57,20 +69,6 @@ pub(crate) enum Action {
     CloseHelp,
     Lesson(LessonAction),
     Sandbox(SandboxAction),
-}
-
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) enum Panel {
-    /// A lesson's own pictures.
-    Picture,
-    Hosts,
-    Fabric,
-    Packets,
-    Memory,
-    States,
-    Variables,
-    Output,
-    Settings,
 }
 
 /// A line for the editor to bring into view. Each request has a new `serial`.
@@ -103,6 +101,9 @@ pub(crate) struct Bench<S: ?Sized = dyn Subject> {
     pub selection: Option<Selection>,
     pub notice: Option<String>,
     pub help_open: bool,
+    pub trim: Trim,
+    pub folds: Folds,
+    replay: Option<Replay>,
     /// Milliseconds since any fixed time. It only bounds the work done in one frame.
     clock: fn() -> f64,
     inspected: Option<(String, usize)>,
@@ -129,6 +130,9 @@ impl<S: Subject> Bench<S> {
             selection: None,
             notice: None,
             help_open: false,
+            trim: Trim::default(),
+            folds: Folds::default(),
+            replay: None,
             clock,
             inspected: None,
             typing: false,
@@ -139,7 +143,20 @@ impl<S: Subject> Bench<S> {
         bench
     }
 
+    pub fn set_trim(&mut self, trim: Trim) {
+        let file = self.subject.editable();
+        self.folds = Folds::new(file, self.subject.text(file), &trim.hidden_lines);
+        // The author's order says which comes first.
+        let listed = trim.panels.iter().flatten().filter_map(|name| Panel::called(name));
+        let first = listed.into_iter().find(|panel| self.subject.panels().contains(panel));
+        self.trim = trim;
+        self.apply(Action::OpenPanel(first.unwrap_or(self.panel)));
+    }
+
     pub fn apply(&mut self, action: Action) {
+        if self.trim.forbids(&action) {
+            return;
+        }
         if let Some(own) = self.apply_shared(action) {
             S::handle(self, own);
         }
@@ -154,11 +171,13 @@ impl<S: Subject + ?Sized> Bench<S> {
             Action::Command(Command::Check) | Action::Lesson(_) | Action::Sandbox(_) => return Some(action),
             Action::Command(command) => self.command(command),
             Action::Seek(position) => self.seek(position),
+            Action::ReachStep(step) => self.reach_step(step),
             Action::Tick(elapsed) => self.tick(elapsed),
             Action::StepBy(stride) => self.stride = stride,
             Action::Interfere(interference) => self.travel(&|session| _ = session.interfere(interference)),
             Action::Edit(text) => {
                 let file = self.edited_file();
+                let text = if self.folds.cover(&file) { self.folds.retype(text) } else { text };
                 self.change_text(|subject| subject.edit(&file, text));
                 self.put_off_restart();
             }
@@ -184,6 +203,11 @@ impl<S: Subject + ?Sized> Bench<S> {
             Action::CloseHelp => self.help_open = false,
         }
         None
+    }
+
+    /// Those of the subject that are not trimmed away.
+    pub fn panels(&self) -> Vec<Panel> {
+        self.subject.panels().into_iter().filter(|panel| self.trim.shows(panel.name())).collect()
     }
 
     /// The session, if it is running the code on screen.

@@ -20,11 +20,15 @@ pub(crate) enum Pace {
     Lines,
     /// Lines take no time, and packets enough to be watched.
     Traffic,
+    /// The same, but every step is judged, so it never gives way to full speed.
+    JudgedTraffic,
     Full,
     /// At full speed, as far as the next step of this kind.
     Until(StepKind),
     /// Replays towards a far position, and moves only once it is there.
     Seek(usize),
+    /// Makes the moves of a share link.
+    Replay,
 }
 
 struct Rest {
@@ -59,8 +63,14 @@ impl Playing {
         match self.pace {
             Pace::Full => Some("Running at full speed…"),
             Pace::Seek(_) => Some("Finding that place in the run…"),
+            Pace::Replay => Some("Replaying the run…"),
             _ => None,
         }
+    }
+
+    /// Whether it is on its way to a particular step.
+    pub fn is_travelling(&self) -> bool {
+        matches!(self.pace, Pace::Seek(_) | Pace::Replay | Pace::Until(_))
     }
 
     pub fn is_due(&self, elapsed: f64) -> bool {
@@ -75,8 +85,12 @@ impl Playing {
     pub fn count(&mut self, kind: StepKind, elapsed: f64) -> bool {
         self.steps += 1;
         match (self.pace, kind) {
-            (Pace::Traffic, StepKind::Packet) => self.rests_until = elapsed + self.packet_rest.take(),
-            (Pace::Traffic, StepKind::Verb) => self.rests_until = elapsed + self.verb_rest.take(),
+            (Pace::Traffic | Pace::JudgedTraffic, StepKind::Packet) => {
+                self.rests_until = elapsed + self.packet_rest.take()
+            }
+            (Pace::Traffic | Pace::JudgedTraffic, StepKind::Verb) => {
+                self.rests_until = elapsed + self.verb_rest.take()
+            }
             _ => {}
         }
         let has_rested = self.packet_rest.milliseconds < SHORTEST_REST_MILLISECONDS;

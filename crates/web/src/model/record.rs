@@ -18,6 +18,11 @@ struct Envelope<Work> {
 pub(crate) trait Record: Clone + Default + PartialEq + Serialize + DeserializeOwned + 'static {
     const FORMAT: u32;
 
+    /// Gains what `other` has and it lacks. False if the two cannot be joined.
+    fn absorb(&mut self, _other: Self) -> bool {
+        false
+    }
+
     fn parse(text: &str) -> Result<Self, Unreadable> {
         check_format(text, Self::FORMAT)?;
         serde_json::from_str(text).map(|record: Envelope<Self>| record.work).or(Err(Unreadable::Damaged))

@@ -2,7 +2,7 @@
 
 use cvm::Location;
 use engine::view::{Status, Step, StepKind};
-use engine::{Pause, Session};
+use engine::{Pause, Session, ViolationKind};
 
 use super::cluster::{ClusterScene, Selection};
 use super::commands::Command;
@@ -99,8 +99,8 @@ impl<S: Subject + ?Sized> Bench<S> {
                 self.failure = Some(failure);
             }
         }
-        if !self.subject.panels().contains(&self.panel) {
-            self.panel = self.subject.first_panel();
+        if !self.panels().contains(&self.panel) {
+            self.panel = self.panels().first().copied().unwrap_or(self.subject.first_panel());
         }
         self.dirty = false;
         self.playing = None;
@@ -124,21 +124,27 @@ impl<S: Subject + ?Sized> Bench<S> {
     /// A far jump in a long run is spread over frames.
     pub(super) fn seek(&mut self, position: usize) {
         self.compile_if_dirty();
-        let (clock, deadline) = (self.clock, (self.clock)() + TICK_MILLISECONDS);
-        let is_near = |session: &mut Session| session.prepare_seek(position, &mut || clock() < deadline);
+        let mut has_time = self.frame_budget();
+        let is_near = |session: &mut Session| session.prepare_seek(position, &mut has_time);
         match self.session.as_mut().is_none_or(is_near) {
             true => self.travel(&|session| session.seek(position)),
             false => self.playing = Some(Playing::new(Pace::Seek(position))),
         }
     }
 
+    /// Says whether the frame that begins now has time left.
+    pub(super) fn frame_budget(&self) -> impl FnMut() -> bool + use<S> {
+        let (clock, deadline) = (self.clock, (self.clock)() + TICK_MILLISECONDS);
+        move || clock() < deadline
+    }
+
     /// One frame's worth of a run at full speed.
     fn hurry(&mut self) {
-        let (clock, deadline) = (self.clock, (self.clock)() + TICK_MILLISECONDS);
+        let mut has_time = self.frame_budget();
         let mut stops = self.subject.stops();
         stops.breakpoints = self.breakpoints.clone();
         let Some(session) = &mut self.session else { return self.playing = None };
-        let pause = session.run(&stops, &mut || clock() < deadline);
+        let pause = session.run(&stops, &mut has_time);
         if pause == Pause::Interrupted {
             // The code stays put, since nobody could follow it.
             return (self.scene_is_old, self.selection) = (true, None);
@@ -161,18 +167,19 @@ impl<S: Subject + ?Sized> Bench<S> {
         match self.playing.as_ref().map(|playing| playing.pace) {
             Some(Pace::Full) => return self.hurry(),
             Some(Pace::Seek(position)) => return self.seek(position),
+            Some(Pace::Replay) => return self.replay_on(),
             _ => {}
         }
         let is_due = |bench: &Self| bench.playing.as_ref().is_some_and(|playing| playing.is_due(elapsed));
         if !is_due(self) {
             return;
         }
-        let deadline = (self.clock)() + TICK_MILLISECONDS;
+        let mut has_time = self.frame_budget();
         for _ in 0..MAX_STEPS_PER_TICK {
             let kind = self.play_one_step();
             self.playing.take_if(|playing| !kind.is_some_and(|kind| playing.count(kind, elapsed)));
             let hurries = self.playing.as_ref().is_some_and(|playing| playing.pace == Pace::Full);
-            if hurries || !is_due(self) || (self.clock)() >= deadline {
+            if hurries || !is_due(self) || !has_time() {
                 break;
             }
         }
@@ -208,6 +215,10 @@ impl<S: Subject + ?Sized> Bench<S> {
             return;
         }
         let fault = match session.status() {
+            // Its line is the judge's, which tells the learner nothing.
+            Status::Violated(violation) if violation.kind == ViolationKind::Requirement => {
+                violation.location.filter(|location| !self.subject.is_library(&location.file))
+            }
             Status::Violated(violation) | Status::Stopped(violation) => violation.location,
             Status::Running | Status::Finished => None,
         };

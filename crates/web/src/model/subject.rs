@@ -1,12 +1,15 @@
 //! What a [`Bench`] needs to know about the thing that it runs.
 
+use engine::fabric::Interference;
 use engine::view::Status;
 use engine::{Session, StartError, Stops};
 
 use super::commands::Command;
 use super::drafts::{VersionChange, VersionMenu};
+use super::news::News;
 use super::pace::Pace;
 use super::scene::Scene;
+use super::visit::Shown;
 use super::{Action, Bench, Panel};
 
 /// A lesson or the sandbox. It owns the text, and whatever is saved.
@@ -23,6 +26,11 @@ pub(crate) trait Subject: 'static {
         file == self.editable()
     }
 
+    /// Whether the file only supports the code under study.
+    fn is_library(&self, _file: &str) -> bool {
+        false
+    }
+
     fn text(&self, file: &str) -> &str;
 
     /// The text against which changed lines are marked.
@@ -32,7 +40,7 @@ pub(crate) trait Subject: 'static {
 
     fn version_menu(&self) -> VersionMenu;
 
-    fn panels(&self) -> &'static [Panel];
+    fn panels(&self) -> Vec<Panel>;
 
     fn first_panel(&self) -> Panel {
         self.panels()[0]
@@ -45,8 +53,8 @@ pub(crate) trait Subject: 'static {
 
     fn offers(&self, command: Command) -> bool;
 
-    /// Whether the learner may drop packets and cut links.
-    fn offers_interference(&self) -> bool {
+    /// Whether the learner may do this kind of thing to the network.
+    fn offers_interference(&self, _like: Interference) -> bool {
         true
     }
 
@@ -74,6 +82,17 @@ pub(crate) trait Subject: 'static {
 
     /// Reads what only this subject draws. There is no session if the code does not start.
     fn observe(&mut self, _session: Option<&Session>, _scene: &mut Scene, _panel: Panel, _is_playing: bool) {}
+
+    /// Its part of a share link.
+    fn shown(&self) -> Shown;
+
+    /// Takes that part over, and says what could not be as it was.
+    fn adopt(&mut self, shown: &Shown) -> Option<String>;
+
+    /// What has happened since the last call.
+    fn take_news(&mut self) -> Vec<News> {
+        Vec::new()
+    }
 
     /// Carries out an action that only this subject knows.
     fn handle(bench: &mut Bench<Self>, action: Action)

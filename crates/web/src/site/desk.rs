@@ -1,75 +1,116 @@
-//! A workbench that is connected to storage.
+//! A workbench that fills a page: its storage, and the masthead's buttons for it.
 
 use std::rc::Rc;
 
+use engine::Lesson;
+use gloo::utils::window;
 use yew::prelude::*;
 
-use super::store::{Store, Trouble};
-use crate::model::record::Record;
-use crate::workbench::{Layout, Shared, Workbench};
+use super::frame::Header;
+use super::route::parameter;
+use super::share::{Part, ShareDialog};
+use crate::model::visit::{Shown, Visit};
+use crate::outside::store::{Trouble, use_storage};
+use crate::workbench::{Layout, Message, Remote, Shared, Workbench};
 
 #[derive(Properties)]
 pub(super) struct Props<S: Layout> {
     /// Names the record.
     pub page: AttrValue,
+    pub place: AttrValue,
     pub source: Shared<S::Source>,
-    /// For a subject that shows no heading of its own.
+    /// Whether the subject shows no heading of its own.
     #[prop_or_default]
-    pub heading: Option<&'static str>,
+    pub is_headless: bool,
+    #[prop_or_default]
+    pub exit: Html,
+    /// A lesson that is not built in, and so travels in its links.
+    #[prop_or_default]
+    pub folder: Option<Shared<Lesson>>,
+    #[prop_or_default]
+    pub visit: Option<Shared<Visit>>,
+    /// Copies a visit to the reader's own work, and gives its address.
+    #[prop_or_default]
+    pub on_keep: Option<Callback<Shown, Result<String, Trouble>>>,
 }
 
 impl<S: Layout> PartialEq for Props<S> {
     fn eq(&self, other: &Self) -> bool {
-        self.page == other.page && self.source == other.source && self.heading == other.heading
+        self.page == other.page && self.source == other.source
     }
 }
 
 #[component]
 pub(super) fn Desk<S: Layout>(props: &Props<S>) -> Html {
-    let (restored, on_save, alert) = use_storage::<S::Saved>(&props.page);
-    let exit = html! { <a class="button primary" href="#/">{"More lessons"}</a> };
+    let (restored, on_save, alert) = use_storage::<S::Saved>(&props.page, props.visit.is_some());
+    let remote = use_state(Remote::noop);
+    let on_ready = use_callback(remote.setter(), |ready, remote| remote.set(ready));
+    let sharing = use_state(|| None);
+    let share = |part: Part| {
+        let (sharing, folder) = (sharing.setter(), props.folder.clone());
+        let show = Callback::from(move |mut visit: Visit| {
+            if let Shown::Lesson(shown) = &mut visit.shown {
+                shown.folder = folder.as_ref().map(|lesson| lesson.0.files().clone());
+            }
+            sharing.set(Some((part, Shared(Rc::new(visit)))));
+        });
+        remote.reform(move |_| Message::Describe(show.clone()))
+    };
+    let on_close = use_callback(sharing.setter(), |_, sharing| sharing.set(None));
+    let is_presenting = use_state(|| parameter("present").is_some());
+    let present = Callback::from({
+        let is_presenting = is_presenting.clone();
+        move |_| is_presenting.set(!*is_presenting)
+    });
     html! {
-        <main class="desk">
-            if let Some(heading) = props.heading { <h1 class="spoken">{heading}</h1> }
-            {alert}
-            <Workbench<S> source={props.source.clone()} {restored} {on_save} autofocus=true {exit} />
-        </main>
+        <>
+            <Header place={props.place.clone()}>
+                <button class="button wide-only" aria-pressed={is_presenting.to_string()} onclick={present}
+                    title="Large type, for a projector">{"Present"}</button>
+                <button class="button wide-only" onclick={share(Part::Export)}>{"Export"}</button>
+                <button class="button wide-only" onclick={share(Part::Embed)}>{"Embed"}</button>
+                <button class="button" onclick={share(Part::Link)}>{"Share"}</button>
+            </Header>
+            <main class={classes!("desk", is_presenting.then_some("presenting"))}>
+                if props.is_headless { <h1 class="spoken">{&props.place}</h1> }
+                {alert}
+                if props.visit.is_some() { <VisitBanner remote={&*remote} on_keep={props.on_keep.clone()} /> }
+                <Workbench<S> source={props.source.clone()} {restored} {on_save} autofocus=true
+                    exit={props.exit.clone()} visit={props.visit.clone()} {on_ready} />
+                if let Some((part, visit)) = Option::clone(&sharing) {
+                    <ShareDialog {part} {visit} remote={&*remote} {on_close} />
+                }
+            </main>
+        </>
     }
 }
 
-/// What a page had stored, the way to store more, and the banner for any trouble with that.
-#[hook]
-pub(super) fn use_storage<Saved>(page: &str) -> (Rc<Saved>, Callback<Saved>, Html)
-where
-    Saved: Record,
-{
-    let store = use_mut_ref(|| Store::<Saved>::open(page));
-    let restored = use_memo((), |()| store.borrow().work.clone());
-    let trouble = use_state_eq(|| store.borrow().trouble);
-    let on_save = use_callback((), {
-        let (store, trouble) = (store.clone(), trouble.setter());
-        move |work, ()| {
-            store.borrow_mut().save(work);
-            trouble.set(store.borrow().trouble);
-        }
-    });
-    let overwrite = Callback::from({
-        let trouble = trouble.setter();
-        move |_| {
-            store.borrow_mut().overwrite();
-            trouble.set(store.borrow().trouble);
-        }
-    });
-    (restored, on_save, html! { <div role="alert">{trouble.map(|trouble| banner(trouble, overwrite))}</div> })
+#[derive(PartialEq, Properties)]
+struct BannerProps {
+    remote: Remote,
+    on_keep: Option<Callback<Shown, Result<String, Trouble>>>,
 }
 
-fn banner(trouble: Trouble, overwrite: Callback<MouseEvent>) -> Html {
+#[component]
+fn VisitBanner(props: &BannerProps) -> Html {
+    let trouble = use_state(|| None);
+    let onclick = props.on_keep.clone().map(|on_keep| {
+        let trouble = trouble.setter();
+        let keep = Callback::from(move |visit: Visit| match on_keep.emit(visit.shown) {
+            Ok(address) => drop(window().location().set_hash(&address)),
+            Err(why) => trouble.set(Some(why)),
+        });
+        props.remote.reform(move |_| Message::Describe(keep.clone()))
+    });
     html! {
-        <p class="banner">
-            <span>{trouble.explanation()}</span>
-            if trouble.can_overwrite() {
-                <button class="button small" onclick={overwrite}>{"Replace it with this tab's work"}</button>
-            }
+        <p class="banner info visiting">
+            <span aria-live="polite">
+                {match *trouble {
+                    Some(why) => format!("Nothing was copied. {}", why.explanation()),
+                    None => "This is a shared copy. What you change here is kept apart from your own work.".into(),
+                }}
+            </span>
+            if onclick.is_some() { <button class="button small" {onclick}>{"Copy to my drafts"}</button> }
         </p>
     }
 }

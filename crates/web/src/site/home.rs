@@ -1,14 +1,35 @@
 //! The front page.
 
-use engine::Preview;
-use yew::platform::spawn_local;
 use yew::prelude::*;
 
-use super::fetch::{self, Failure};
-use super::store::Store;
-use super::{header, retry_button};
-use crate::markdown::sentence;
-use crate::model::course::Saved;
+use super::course_map::{cards, continue_button, failed, tally, use_catalogue};
+use super::frame::header;
+use super::transfer::Transfer;
+
+/// Each is an address, a title and what is there.
+const TOOLS: [(&str, &str, &str); 5] = [
+    (
+        "#/sandbox",
+        "The sandbox",
+        "Run your own verbs or rdma_cm program on simulated hosts, and be told why it fails.",
+    ),
+    (
+        "#/reference",
+        "Errors and terms",
+        "Look up a status, errno or reject reason, and open a run that produces it.",
+    ),
+    (
+        "#/fabric",
+        "Your fabric",
+        "Paste what ibnetdiscover prints. See the routes, the partitions and who can talk to whom.",
+    ),
+    ("#/teach", "Assign lessons", "Make a link to the lessons that you choose, for a class."),
+    (
+        "#/open",
+        "Open a file or lesson",
+        "A lesson folder that you or somebody else wrote, or a file from Share.",
+    ),
+];
 
 const METHOD: [(&str, &str); 3] = [
     ("Break it", "Step through the C, change its inputs and choose which thread moves, until it fails."),
@@ -24,34 +45,36 @@ const METHOD: [(&str, &str); 3] = [
 
 #[component]
 pub(super) fn Home() -> Html {
-    let catalogue = use_state(|| None);
-    use_effect_with((), {
-        let catalogue = catalogue.setter();
-        move |()| spawn_local(async move { catalogue.set(Some(fetch::catalogue().await)) })
-    });
-    let lessons = match &*catalogue {
-        None => html! { <p class="muted">{"Loading the lessons…"}</p> },
-        Some(Err(failure)) => failed("The lessons did not load", failure),
-        Some(Ok(lessons)) => {
-            let entry = |(id, preview): &(String, Result<Preview, Failure>)| match preview {
-                Ok(preview) => card(id, preview),
-                Err(failure) => failed(&format!("The lesson {id} did not load"), failure),
-            };
-            lessons.iter().map(entry).collect()
-        }
+    let (catalogue, redraw) = (use_catalogue(), use_force_update());
+    let (start, tracks) = match catalogue.as_deref() {
+        None => (Html::default(), html! { <p class="muted loading">{"Loading the lessons…"}</p> }),
+        Some(Err(failure)) => (Html::default(), failed("The lessons did not load", failure)),
+        Some(Ok(catalogue)) => (
+            continue_button(&catalogue.entries(), ""),
+            html! {
+                for (title, summary, entries) in catalogue.tracks() {
+                    <section class="course-track">
+                        <h2>{title}{" "}<small>{tally(&entries)}</small></h2>
+                        <p>{summary}</p>
+                        {cards(&entries, "")}
+                    </section>
+                }
+            },
+        ),
     };
     html! {
         <>
             {header(None)}
-            <main class="home">
+            <main class="page home">
                 <section class="hero">
                     <div>
                         <h1>{"Learn RDMA by breaking and fixing it"}</h1>
                         <p>
-                            {"RDMA Lab replays real bugs from InfiniBand's history on a simulated stack in \
-                              this tab. The C on screen is the code that runs. You need no adapter and no \
-                              account."}
+                            {"Go from your first message to real bugs from InfiniBand's history, on a \
+                              simulated stack in this tab. The C on screen is the code that runs. You need \
+                              no adapter and no account."}
                         </p>
+                        <p class="start">{start}</p>
                     </div>
                     <figure>
                         {diagram()}
@@ -63,74 +86,20 @@ pub(super) fn Home() -> Html {
                         </figcaption>
                     </figure>
                 </section>
-                <h2 class="eyebrow">{"Pick a lesson"}</h2>
-                <div class="cards">{lessons}</div>
-                <h2 class="eyebrow">{"Or run your own"}</h2>
-                <a class="invitation" href="#/sandbox">
-                    <div>
-                        <h3>{"The sandbox"}</h3>
-                        <p>
-                            {"Run a verbs program on two simulated hosts. Watch its queues and packets, drop \
-                              one, and see what the adapters do about it. Start from an example, or paste \
-                              your own."}
-                        </p>
-                    </div>
-                    <span class="button primary">{"Open"}<span aria-hidden="true">{"→"}</span></span>
-                </a>
-                <a class="invitation" href="#/fabric">
-                    <div>
-                        <h3>{"Your fabric"}</h3>
-                        <p>
-                            {"Paste what ibnetdiscover prints, and OpenSM's partitions.conf. See the routed \
-                              subnet, each port's P_Keys, and who can talk to whom."}
-                        </p>
-                    </div>
-                    <span class="button primary">{"Open"}<span aria-hidden="true">{"→"}</span></span>
-                </a>
-                <h2 class="eyebrow">{"How a lesson goes"}</h2>
+                <h2 class="spoken">{"How a lesson goes"}</h2>
                 <ol class="method">
                     for (title, text) in METHOD { <li><h3>{title}</h3><p>{text}</p></li> }
                 </ol>
+                {tracks}
+                <section class="course-track">
+                    <h2>{"Beyond the course"}</h2>
+                    <div class="cards">
+                        for (href, title, text) in TOOLS { <a class="card" {href}><h3>{title}</h3><p>{text}</p></a> }
+                    </div>
+                </section>
+                <Transfer heading="Your progress" on_import={move |()| redraw.force_update()} />
             </main>
         </>
-    }
-}
-
-fn card(id: &str, preview: &Preview) -> Html {
-    let work = Store::<Saved>::open(&format!("lesson/{id}")).work;
-    let started = work.act_count > 0;
-    let verb = match started {
-        false => "Start",
-        true if work.acts_done < work.act_count => "Continue",
-        true => "Revisit",
-    };
-    html! {
-        <a class="card" href={format!("#/lesson/{id}")}>
-            <span class="eyebrow">{format!("{} · {}", preview.topic, preview.origin)}</span>
-            <h3>{&preview.title}</h3>
-            <p>{sentence(&preview.summary)}</p>
-            <span class="row">
-                <span class="button primary">{verb}<span aria-hidden="true">{"→"}</span></span>
-                <span class="muted">{format!("{} min", preview.minutes)}</span>
-                if started {
-                    <span class="muted done">
-                        <progress aria-hidden="true" max={work.act_count.to_string()}
-                            value={work.acts_done.to_string()} />
-                        {format!("{} of {} acts", work.acts_done, work.act_count)}
-                    </span>
-                }
-            </span>
-        </a>
-    }
-}
-
-fn failed(title: &str, failure: &Failure) -> Html {
-    html! {
-        <div class="card" role="alert">
-            <h3>{title}</h3>
-            <p>{sentence(&failure.reason())}</p>
-            <span class="row">{retry_button()}</span>
-        </div>
     }
 }
 

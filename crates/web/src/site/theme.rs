@@ -3,9 +3,7 @@
 use gloo::utils::{document_element, window};
 use yew::prelude::*;
 
-use super::store::local_storage;
-
-const KEY: &str = "rdma-lab/theme";
+use crate::outside::store::{THEME, set_preference};
 
 fn is_dark() -> bool {
     let system = || window().match_media("(prefers-color-scheme: dark)").ok().flatten();
@@ -20,8 +18,7 @@ pub(super) fn ThemeToggle() -> Html {
     let toggle = |_| {
         let theme = if is_dark() { "light" } else { "dark" };
         document_element().set_attribute("data-theme", theme).ok();
-        // Without storage the choice simply lasts as long as the page.
-        local_storage().and_then(|storage| storage.set_item(KEY, theme).ok());
+        set_preference(THEME, theme);
     };
     let label = "Switch between light and dark";
     html! {

@@ -10,9 +10,10 @@ use crate::model::commands::Command;
 
 pub(super) fn cards(view: View) -> Html {
     let scene = &view.bench.scene;
-    if view.bench.failure.is_some() || scene.status != Status::Running {
+    if !view.bench.trim.shows("actors") || view.bench.failure.is_some() || scene.status != Status::Running {
         return Html::default();
     }
+    let has_choice = scene.actors.iter().filter(|actor| actor.can_move).count() > 1;
     match scene.actors.as_slice() {
         [] => Html::default(),
         [only] => html! {
@@ -23,7 +24,7 @@ pub(super) fn cards(view: View) -> Html {
         },
         actors => html! {
             <div class="actors" role="group" aria-label="Who moves next">
-                <h2 class="eyebrow">{"Who moves next? You choose"}</h2>
+                <h2 class="eyebrow">{"Who moves next?"}{has_choice.then_some(" You choose")}</h2>
                 {for actors.iter().enumerate().map(|(index, actor)| card(view, index, actor))}
             </div>
         },

@@ -1,5 +1,7 @@
 //! The code panel: files, the editor, compile messages and who moves next.
 
+use std::rc::Rc;
+
 use cvm::{Diagnostic, Severity};
 use engine::view::Status;
 use engine::{Place, StartError};
@@ -25,13 +27,13 @@ pub(super) fn panel(view: View, head: Html, bar: Html, foot: Html) -> Html {
         let label = html! {
             <>
                 <FileName name={file.clone()} is_open={*file == bench.file} />
-                if has_read_only && bench.subject.can_edit(file) { {pencil()} }
+                if has_read_only && can_edit(bench, file) { {pencil()} }
             </>
         };
         (label, *file == bench.file, Action::OpenFile(file.clone()))
     };
     html! {
-        <section class="panel code" aria-label="Code">
+        <section class={classes!("panel", "code", (!bench.trim.shows("code")).then_some("codeless"))} aria-label="Code">
             <div class="panel-head">{view.tabs("Files", files.iter().map(tab).collect())}{head}</div>
             <div class="versions">{bar}</div>
             <div class="editors" role="tabpanel" aria-label="Source">
@@ -84,21 +86,38 @@ fn pencil() -> Html {
     }
 }
 
+fn can_edit(bench: &Bench, file: &str) -> bool {
+    bench.subject.can_edit(file) && !bench.trim.is_read_only
+}
+
 /// Every file keeps its editor while hidden, and so its scroll position and undo history.
 fn editor(view: View, file: &str) -> Html {
     let bench = view.bench;
+    let folds = bench.folds.cover(file).then_some(&bench.folds);
+    let shown = |text: &str| folds.map_or_else(|| text.to_owned(), |folds| folds.fold(text));
+    let text = shown(bench.subject.text(file));
+    let numbers: Option<Rc<[u32]>> = folds.map(|folds| folds.numbers(&text).into());
+    // The editor counts in rows, and a hidden line is on its placeholder's.
+    let row =
+        |line: u32| numbers.as_ref().map_or(line, |numbers| numbers.partition_point(|&it| it <= line) as u32);
+    let marks: Vec<Mark> =
+        marks(bench, file).into_iter().map(|mark| Mark { line: row(mark.line), ..mark }).collect();
+    let breakpoints = bench.breakpoints.get(file).into_iter().flatten().map(|&line| row(line));
+    let mut reveal = bench.reveal.clone().filter(|reveal| reveal.location.file == file);
+    reveal.iter_mut().for_each(|reveal| reveal.location.line = row(reveal.location.line));
     html! {
         <Editor
             key={file}
             file={file.to_owned()}
-            text={bench.subject.text(file).to_owned()}
-            original={bench.subject.original(file).map(str::to_owned)}
+            {text}
+            original={bench.subject.original(file).map(shown)}
             revision={bench.text_revision}
-            editable={bench.subject.can_edit(file)}
+            editable={can_edit(bench, file)}
             shown={file == bench.file}
-            marks={marks(bench, file)}
-            breakpoints={bench.breakpoints.get(file).cloned().unwrap_or_default()}
-            reveal={bench.reveal.clone().filter(|reveal| reveal.location.file == file)}
+            {marks}
+            breakpoints={breakpoints.collect::<std::collections::BTreeSet<_>>()}
+            {reveal}
+            numbers={numbers.clone()}
             send={view.send}
         />
     }

@@ -1,10 +1,8 @@
 //! The files that a run can be saved as.
 
-use engine::Session;
-use engine::view::Step;
+use engine::view::{run_json, run_svg, run_text};
 use gloo::timers::callback::Timeout;
 use js_sys::{Array, Uint8Array};
-use serde::Serialize;
 use wasm_bindgen::prelude::*;
 use web_sys::{Blob, HtmlAnchorElement, Url};
 use yew::prelude::*;
@@ -20,6 +18,9 @@ const KEPT_MILLISECONDS: u32 = 60_000;
 pub(crate) enum Download {
     /// The steps, in the form that `rdmalab trace --json` prints.
     Run,
+    Text,
+    /// The ladder or the swim lanes, as SVG.
+    Drawing,
     /// The packets sent so far, for Wireshark.
     Capture,
     Own(Export),
@@ -28,7 +29,7 @@ pub(crate) enum Download {
 impl Download {
     pub(super) fn button(self, on_download: &Callback<Download>) -> Html {
         let label = match &self {
-            Download::Run => "Download run".into(),
+            Download::Run | Download::Text | Download::Drawing => "Download run".into(),
             Download::Capture => "Download capture".into(),
             Download::Own(Export::Program) => "Download program".into(),
             Download::Own(Export::Output(_)) => "Download output".into(),
@@ -39,34 +40,28 @@ impl Download {
 
     /// Returns what there is to say about the file.
     pub(super) fn save<S: Layout>(self, bench: &Bench<S>) -> Result<Option<String>, JsValue> {
-        #[derive(Serialize)]
-        struct Run<'a> {
-            steps: &'a [Step],
-        }
         let (id, session) = (bench.subject.id(), bench.session.as_ref());
         match (self, session) {
-            (Download::Run, _) => {
-                let steps = session.map_or(&[][..], Session::steps);
-                let json = serde_json::to_string(&Run { steps }).map_err(JsError::from)?;
-                save(&format!("{id}-run.json"), json.as_bytes())?;
-            }
+            (Download::Run, Some(run)) => save_file(&format!("{id}-run.json"), run_json(run).as_bytes())?,
+            (Download::Text, Some(run)) => save_file(&format!("{id}-run.txt"), run_text(run).as_bytes())?,
+            (Download::Drawing, Some(run)) => save_file(&format!("{id}-run.svg"), run_svg(run).as_bytes())?,
             (Download::Capture, Some(session)) => {
                 let capture = session.cluster().capture();
-                save(&format!("{id}.pcap"), &capture)?;
+                save_file(&format!("{id}.pcap"), &capture)?;
                 let omitted =
                     Some(capture.omitted).filter(|&count| count > 0).map(|it| counted(it, "packet"));
                 return Ok(omitted.map(|omitted| format!("The capture leaves out the first {omitted}.")));
             }
-            (Download::Capture, None) => {}
             (Download::Own(export), _) => {
-                S::export(bench, &export).map_or(Ok(()), |(name, bytes)| save(&name, &bytes))?;
+                S::export(bench, &export).map_or(Ok(()), |(name, bytes)| save_file(&name, &bytes))?;
             }
+            (_, None) => return Ok(Some("There is no run to download until the code compiles.".into())),
         }
         Ok(None)
     }
 }
 
-fn save(name: &str, bytes: &[u8]) -> Result<(), JsValue> {
+pub(crate) fn save_file(name: &str, bytes: &[u8]) -> Result<(), JsValue> {
     let blob = Blob::new_with_u8_array_sequence(&Array::of1(&Uint8Array::from(bytes)))?;
     let address = Url::create_object_url_with_blob(&blob)?;
     let link: HtmlAnchorElement = gloo::utils::document().create_element("a")?.unchecked_into();

@@ -36,7 +36,7 @@ pub(super) fn Help(props: &Props) -> Html {
                     <dd><strong>{entry.name}</strong>{". "}{entry.help}{"."}</dd>
                 }
             </dl>
-            <p>{"In the code, Tab indents. Press Escape and then Tab to leave it."}</p>
+            <p>{"In the code, Tab indents, and F1 explains the name at the caret. Press Escape and then Tab to leave it."}</p>
             <p>
                 {"Each thread has a colour and a shape. A solid "}{shape(0, false)}
                 {" marks the line it runs next, and a hollow "}{shape(0, true)}

@@ -7,9 +7,11 @@ mod code;
 mod course;
 mod download;
 mod editor;
+mod explanations;
 mod fabric;
 mod help;
 mod parts;
+mod picker;
 mod pictures;
 mod sandbox;
 mod side;
@@ -21,6 +23,7 @@ mod versions;
 
 use std::rc::Rc;
 
+use engine::Session;
 use gloo::render::{AnimationFrame, request_animation_frame};
 use gloo::timers::callback::Timeout;
 use wasm_bindgen::JsCast;
@@ -29,15 +32,19 @@ use yew::prelude::*;
 
 use crate::jobs::Job;
 use crate::model::commands::{COMMANDS, Command};
+use crate::model::news::News;
 use crate::model::record::Record;
 use crate::model::sandbox::{Export, SandboxAction};
+use crate::model::trim::Trim;
+use crate::model::visit::Visit;
 use crate::model::{Action, Bench, Subject};
-use download::Download;
 use parts::View;
 
 const COMPILE_DELAY_MILLISECONDS: u32 = 350;
 
+pub(crate) use download::{Download, save_file};
 pub(crate) use fabric::FabricBench;
+pub(crate) use picker::{DropZone, FilePicker, Picker};
 
 /// How a subject is opened, saved and laid out.
 pub(crate) trait Layout: Subject + Sized {
@@ -75,7 +82,7 @@ impl<T> PartialEq for Shared<T> {
     }
 }
 
-/// `source` and `restored` are read once: give the workbench a key to change them.
+/// `source`, `restored`, `visit` and `trim` are read once: give the workbench a key to change them.
 #[derive(Properties)]
 pub(crate) struct Props<S: Layout> {
     pub source: Shared<S::Source>,
@@ -85,6 +92,15 @@ pub(crate) struct Props<S: Layout> {
     pub autofocus: bool,
     /// Where to go next, shown once a lesson is complete.
     pub exit: Html,
+    /// A shared run to open. Its record is saved only once the reader has changed something.
+    #[prop_or_default]
+    pub visit: Option<Shared<Visit>>,
+    #[prop_or_default]
+    pub trim: Trim,
+    #[prop_or_default]
+    pub on_ready: Callback<Remote>,
+    #[prop_or_default]
+    pub on_news: Option<Callback<News>>,
 }
 
 impl<S: Layout> PartialEq for Props<S> {
@@ -98,7 +114,13 @@ pub(crate) enum Message {
     /// An animation frame, with its time.
     Frame(f64),
     Download(Download),
+    Describe(Callback<Visit>),
+    /// Calls back once no seek or replay is under way.
+    WhenSettled(Callback<()>),
 }
+
+/// Works a workbench from outside.
+pub(crate) type Remote = Callback<Message>;
 
 pub(crate) struct Workbench<S: Layout> {
     bench: Bench<S>,
@@ -110,6 +132,10 @@ pub(crate) struct Workbench<S: Layout> {
     play_started: Option<f64>,
     job: Option<(u32, Job)>,
     had_focus: bool,
+    saves: bool,
+    /// The position and length that the news last gave.
+    told: Option<(usize, usize)>,
+    waiting: Vec<Callback<()>>,
 }
 
 impl<S: Layout> Component for Workbench<S> {
@@ -119,9 +145,20 @@ impl<S: Layout> Component for Workbench<S> {
     fn create(context: &Context<Self>) -> Self {
         let props = context.props();
         let subject = S::open(props.source.0.clone(), S::Saved::clone(&props.restored));
+        let mut bench = Bench::new(subject, js_sys::Date::now);
+        if let Some(visit) = &props.visit {
+            bench.arrive(&visit.0);
+            if *props.restored != S::Saved::default() {
+                bench.notice.get_or_insert("What you changed here before is in the menu of versions.".into());
+            }
+        }
+        bench.set_trim(props.trim.clone());
         Workbench {
-            last_saved: subject.saved().clone(),
-            bench: Bench::new(subject, js_sys::Date::now),
+            last_saved: bench.subject.saved().clone(),
+            bench,
+            saves: props.visit.is_none(),
+            told: None,
+            waiting: Vec::new(),
             send: context.link().callback(Message::Act),
             root: NodeRef::default(),
             compile_timer: None,
@@ -140,6 +177,15 @@ impl<S: Layout> Component for Workbench<S> {
                 self.frame = None;
                 Action::Tick(now - *self.play_started.get_or_insert(now))
             }
+            Message::Describe(reply) => {
+                self.bench.apply(Action::Compile);
+                reply.emit(self.bench.visit());
+                return true;
+            }
+            Message::WhenSettled(reply) => {
+                self.waiting.push(reply);
+                return true;
+            }
             Message::Download(file) => match file.save(&self.bench) {
                 Ok(None) => return false,
                 Ok(remark) => Action::Notify(remark),
@@ -154,6 +200,7 @@ impl<S: Layout> Component for Workbench<S> {
                 Some(Timeout::new(COMPILE_DELAY_MILLISECONDS, move || send.emit(Action::Compile)));
         }
         let (is_tick, position) = (matches!(action, Action::Tick(_)), self.bench.position());
+        self.saves |= action.changes_work();
         self.bench.apply(action);
         self.save(context);
         self.animate(context);
@@ -189,7 +236,12 @@ impl<S: Layout> Component for Workbench<S> {
     }
 
     /// A control that vanishes takes the focus, and with it the keys, out of the workbench.
-    fn rendered(&mut self, _: &Context<Self>, _: bool) {
+    fn rendered(&mut self, context: &Context<Self>, is_first: bool) {
+        if is_first {
+            self.animate(context);
+            context.props().on_ready.emit(context.link().callback(|message| message));
+        }
+        self.tell(context);
         if self.had_focus && !holds_focus(&self.root) {
             focus(&self.root);
         }
@@ -198,9 +250,24 @@ impl<S: Layout> Component for Workbench<S> {
 
 impl<S: Layout> Workbench<S> {
     fn save(&mut self, context: &Context<Self>) {
-        if self.last_saved != *self.bench.subject.saved() {
+        if self.saves && self.last_saved != *self.bench.subject.saved() {
             self.last_saved = self.bench.subject.saved().clone();
             context.props().on_save.emit(self.last_saved.clone());
+        }
+    }
+
+    fn tell(&mut self, context: &Context<Self>) {
+        let mut news = self.bench.subject.take_news();
+        let (step, steps) = (self.bench.position(), self.bench.session.as_ref().map_or(0, Session::length));
+        if let Some(on_news) = &context.props().on_news {
+            if self.told.replace((step, steps)) != Some((step, steps)) {
+                let sentence = self.bench.last_step().map(|step| format!("{} {}", step.actor, step.sentence));
+                news.insert(0, News::Step { step, steps, sentence: sentence.unwrap_or_default() });
+            }
+            news.into_iter().for_each(|news| on_news.emit(news));
+        }
+        if !self.bench.playing.as_ref().is_some_and(|playing| playing.is_travelling()) {
+            self.waiting.drain(..).for_each(|reply| reply.emit(()));
         }
     }
 

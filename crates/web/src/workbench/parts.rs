@@ -2,7 +2,7 @@
 
 use cvm::Location;
 use wasm_bindgen::JsCast;
-use web_sys::{HtmlElement, HtmlSelectElement};
+use web_sys::{Element, HtmlElement, HtmlSelectElement};
 use yew::prelude::*;
 
 use crate::model::commands::Command;
@@ -149,6 +149,15 @@ pub(super) fn spoken(text: &str) -> Html {
 /// Owns up to what a list leaves out.
 pub(super) fn remainder(total: usize, shown: usize) -> Html {
     html! { if total > shown { <p class="muted">{format!("and {} more", total - shown)}</p> } }
+}
+
+/// Where the pointer is in the element's own pixels, which the presenter's view enlarges.
+pub(super) fn offset_within(element: &Element, event: &MouseEvent) -> (f64, f64) {
+    let frame = element.get_bounding_client_rect();
+    let zoom = (frame.width() / f64::from(element.client_width().max(1))).max(0.1);
+    // Widths are rounded, so a ratio near 1 is 1.
+    let zoom = (zoom * 20.0).round() / 20.0;
+    ((f64::from(event.client_x()) - frame.left()) / zoom, (f64::from(event.client_y()) - frame.top()) / zoom)
 }
 
 pub(super) fn file_and_line(location: &Location) -> String {

@@ -12,7 +12,10 @@ const MAX_OUTPUT_BYTES: usize = 50_000;
 /// `form` goes under the tabs, and `pictures` fills the panels that the subject draws.
 pub(super) fn panel(view: View, form: Html, pictures: Html) -> Html {
     let bench = view.bench;
-    let panels = bench.subject.panels();
+    let panels = bench.panels();
+    if panels.is_empty() {
+        return Html::default();
+    }
     let tab = |&panel: &Panel| (html! { {name(panel)} }, panel == bench.panel, Action::OpenPanel(panel));
     let content = |panel| match panel {
         // The pictures stay while hidden, since they hold the range maps that have been computed.
@@ -30,7 +33,7 @@ pub(super) fn panel(view: View, form: Html, pictures: Html) -> Html {
         <section class="panel side" aria-label="State">
             <div class="panel-head">{view.tabs("Views", panels.iter().map(tab).collect())}</div>
             {form}
-            for &panel in panels {
+            for &panel in &panels {
                 <div class="view" role="tabpanel" aria-label={name(panel)} tabindex="0"
                     hidden={panel != bench.panel}>
                     if bench.session.is_some() || matches!(panel, Panel::Hosts | Panel::Settings) {

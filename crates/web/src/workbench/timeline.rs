@@ -8,7 +8,7 @@ use wasm_bindgen::prelude::*;
 use web_sys::{Element, HtmlInputElement, ResizeObserver};
 use yew::prelude::*;
 
-use super::parts::{View, actor_name, lane_class};
+use super::parts::{View, actor_name, lane_class, offset_within};
 use crate::format::{duration, grouped};
 use crate::model::Action;
 
@@ -18,6 +18,9 @@ const SLOT_WIDTH: f64 = 116.0;
 const REACH: usize = 36;
 
 pub(super) fn panel(view: View, downloads: Html) -> Html {
+    if !view.bench.trim.shows("timeline") {
+        return Html::default();
+    }
     let session = view.bench.session.as_ref();
     let (position, length) = (view.bench.position(), session.map_or(0, Session::length));
     let nearby = position.saturating_sub(REACH)..(position + REACH).min(length);
@@ -92,7 +95,7 @@ fn Lanes(props: &LanesProps) -> Html {
             if event.type_() == "pointerdown" {
                 track.set_pointer_capture(event.pointer_id()).ok();
             }
-            let offset = f64::from(event.client_x()) - track.get_bounding_client_rect().left();
+            let offset = offset_within(&track, &event).0;
             let target = (first as f64 + offset / SLOT_WIDTH).ceil().max(0.0) as usize;
             if track.has_pointer_capture(event.pointer_id()) && target != position {
                 send.emit(Action::Seek(target));
@@ -110,7 +113,7 @@ fn Lanes(props: &LanesProps) -> Html {
         );
         let style = format!("--at:{};--row:{}", block.index - shown.start, block.lane);
         html! {
-            <div {class} {style} title={block.label.clone()}>{block.fails.then_some("✕ ")}{&block.label}</div>
+            <div {class} ~style={style} title={block.label.clone()}>{block.fails.then_some("✕ ")}{&block.label}</div>
         }
     };
     html! {
@@ -120,7 +123,7 @@ fn Lanes(props: &LanesProps) -> Html {
             </div>
             <div class="track" ref={track} onpointerdown={&seek} onpointermove={&seek}>
                 {for props.blocks.iter().filter(in_view).map(block)}
-                <div class="playhead" style={format!("--at:{}", props.position - shown.start)} />
+                <div class="playhead" ~style={format!("--at:{}", props.position - shown.start)} />
             </div>
         </div>
     }

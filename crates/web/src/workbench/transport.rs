@@ -4,7 +4,7 @@ use engine::view::{Status, StepKind};
 use engine::{Pause, StartError, Violation};
 use yew::prelude::*;
 
-use super::parts::{View, file_and_line, flag};
+use super::parts::{Menu, View, file_and_line, flag};
 use crate::markdown::sentence;
 use crate::model::commands::Command;
 use crate::model::{Action, Panel};
@@ -31,6 +31,15 @@ pub(super) fn bar(view: View, stride: Html, extra: Html) -> Html {
             </button>
         </section>
     }
+}
+
+pub(super) fn stride_menu(view: View) -> Html {
+    const STRIDES: [(StepKind, &str); 3] =
+        [(StepKind::Line, "Line"), (StepKind::Verb, "Verb"), (StepKind::Packet, "Packet")];
+    let options = STRIDES.map(|(_, name)| name.to_owned()).to_vec();
+    let selected = STRIDES.iter().position(|(stride, _)| *stride == view.bench.stride);
+    let on_choose = view.send.reform(|index: usize| Action::StepBy(STRIDES[index].0));
+    html! { <label class="choice"><span>{"Step by"}</span><Menu label="Step by" {options} {selected} {on_choose} /></label> }
 }
 
 fn narration(view: View) -> Html {
@@ -121,7 +130,7 @@ fn ending(view: View, tone: &'static str, violation: &Violation) -> Html {
             if let Some(location) = &violation.location {
                 {view.place(location, file_and_line(location))}{" "}
             }
-            for (location, note) in &violation.notes {
+            for (location, note) in violation.notes.iter().chain(violation.causes.iter().filter(|_| view.bench.subject.explains())) {
                 <span class="note">
                     {"· "}{sentence(note)}{" "}{view.place(location, file_and_line(location))}{" "}
                 </span>

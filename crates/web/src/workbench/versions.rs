@@ -15,11 +15,13 @@ pub(super) fn menu_and_note(view: View, label: &'static str) -> (Html, Html) {
     let on_choose =
         view.send.reform(move |index: usize| Action::Version(VersionChange::Choose(versions[index].clone())));
     let file = view.bench.subject.editable();
-    if view.bench.file != file {
+    if view.bench.file != file && !view.bench.trim.is_read_only {
         note = format!("This file is read-only. The one to edit is `{file}`.");
     }
     let menu = html! {
-        <label class="version-menu"><span>{label}</span><Menu {label} {options} {selected} {on_choose} /></label>
+        if !view.bench.trim.is_read_only {
+            <label class="version-menu"><span>{label}</span><Menu {label} {options} {selected} {on_choose} /></label>
+        }
     };
     let note = html! {
         <>

@@ -4,6 +4,7 @@ use engine::{Progress, Report, Setup, StartError};
 
 use super::Course;
 use crate::jobs::{Task, Update};
+use crate::model::news::News;
 use crate::model::{Bench, Subject};
 
 pub(crate) enum CheckState {
@@ -50,7 +51,10 @@ impl Bench<Course> {
         }
         course.check = match update {
             Update::Progress(progress) => CheckState::Running(Some(progress)),
-            Update::Checked(report) => CheckState::Done(report),
+            Update::Checked(report) => {
+                course.news.push(News::Verdict { verdict: report.verdict, headline: report.headline() });
+                CheckState::Done(report)
+            }
             Update::Failed(reason) => CheckState::Failed(reason),
             _ => return,
         };

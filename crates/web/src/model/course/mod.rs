@@ -2,6 +2,7 @@
 
 mod check;
 mod saved;
+mod sharing;
 mod story;
 #[cfg(test)]
 mod tests;
@@ -9,12 +10,16 @@ mod tests;
 use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
+use engine::fabric::Interference;
 use engine::view::Status;
 use engine::{Inputs, Lesson, Scenario, Session, Setup, StartError, Texts};
 
 use super::commands::Command;
 use super::drafts::{Version, VersionChange, VersionMenu};
+use super::news::News;
 use super::pace::Pace;
+use super::scene::Scene;
+use super::visit::Shown;
 use super::{Action, Bench, Panel, Subject};
 use crate::jobs::Update;
 pub(crate) use check::CheckState;
@@ -27,6 +32,8 @@ pub(crate) enum LessonAction {
     SetInputs(Inputs),
     OpenAct(usize),
     OpenGoal(usize),
+    /// The option that the learner expects, or an empty one to skip the question.
+    Predict(String),
     Hint,
     ShowMe,
     /// News from the check with this number.
@@ -60,6 +67,7 @@ pub(crate) struct Course {
     /// A verdict arrives in full, and makes room for the code once the run moves.
     pub verdict_unfolded: bool,
     checked_edits: Texts,
+    news: Vec<News>,
 }
 
 impl Course {
@@ -77,6 +85,7 @@ impl Course {
             check_number: 0,
             verdict_unfolded: false,
             checked_edits: Texts::new(),
+            news: Vec::new(),
         };
         course.open_act(act);
         course
@@ -99,6 +108,17 @@ impl Course {
         version.title(self.lesson.variant(&version.variant).map(|variant| &variant.title))
     }
 
+    /// Whether the variant belongs to a later act.
+    fn would_spoil(&self, variant: &str) -> bool {
+        let from = self.lesson.variant(variant).and_then(|variant| variant.from_act.as_ref());
+        self.lesson.acts()[self.act + 1..].iter().any(|act| Some(&act.id) == from)
+    }
+
+    /// Whether it has the sandbox's pictures, and so its explanations and its ways to step.
+    pub fn watches_traffic(&self) -> bool {
+        !self.scenario().panels.is_empty()
+    }
+
     fn edits(&self) -> Texts {
         let files: BTreeSet<_> = self.lesson.scenarios().iter().map(|scenario| &scenario.editable).collect();
         files.into_iter().map(|file| (file.clone(), self.text(file).to_owned())).collect()
@@ -118,6 +138,10 @@ impl Subject for Course {
         &self.scenario().editable
     }
 
+    fn is_library(&self, file: &str) -> bool {
+        self.scenario().library.iter().any(|name| name == file)
+    }
+
     fn text(&self, file: &str) -> &str {
         self.saved.text(&self.lesson, file)
     }
@@ -128,7 +152,9 @@ impl Subject for Course {
 
     fn version_menu(&self) -> VersionMenu {
         let chosen = self.version();
-        let versions = self.saved.versions(&self.lesson, self.editable());
+        let mut versions = self.saved.versions(&self.lesson, self.editable());
+        versions
+            .retain(|version| *version == chosen || version.draft > 0 || !self.would_spoil(&version.variant));
         let note = match self.lesson.variant(&chosen.variant) {
             Some(variant) if chosen.draft == 0 => &variant.note,
             _ => "Your draft stays in this menu. Green bars mark the lines that differ from the original.",
@@ -141,15 +167,22 @@ impl Subject for Course {
         }
     }
 
-    fn panels(&self) -> &'static [Panel] {
-        match self.scenario().has_peers() {
-            true => &[Panel::Picture, Panel::Packets, Panel::Variables, Panel::Output],
-            false => &[Panel::Picture, Panel::Variables, Panel::Output],
-        }
+    fn panels(&self) -> Vec<Panel> {
+        let scenario = self.scenario();
+        let asked = scenario.panels.iter().map(|panel| match panel {
+            engine::Panel::Fabric => Panel::Fabric,
+            engine::Panel::Packets => Panel::Packets,
+            engine::Panel::Memory => Panel::Memory,
+            engine::Panel::States => Panel::States,
+        });
+        let picture =
+            (!self.watches_traffic() || self.lesson.has_pictures(&scenario.name)).then_some(Panel::Picture);
+        let packets = (!self.watches_traffic() && scenario.has_peers()).then_some(Panel::Packets);
+        asked.chain(picture).chain(packets).chain([Panel::Variables, Panel::Output]).collect()
     }
 
-    fn offers_interference(&self) -> bool {
-        false
+    fn offers_interference(&self, like: Interference) -> bool {
+        self.scenario().allows(like)
     }
 
     fn offers(&self, command: Command) -> bool {
@@ -160,8 +193,12 @@ impl Subject for Course {
         if let NextMove::Command(command) = self.next_move(status) { Some(command) } else { None }
     }
 
+    fn explains(&self) -> bool {
+        self.act().explains
+    }
+
     fn pace(&self, _: Panel) -> Pace {
-        Pace::Lines
+        if self.watches_traffic() { Pace::JudgedTraffic } else { Pace::Lines }
     }
 
     fn edit(&mut self, file: &str, text: String) {
@@ -184,6 +221,24 @@ impl Subject for Course {
     fn follow(&mut self, session: &Session) -> bool {
         self.verdict_unfolded = false;
         self.judge_run(session)
+    }
+
+    fn observe(&mut self, session: Option<&Session>, scene: &mut Scene, _: Panel, _: bool) {
+        if let Some(session) = session.filter(|_| self.watches_traffic() && self.explains()) {
+            scene.explanations = session.explanations();
+        }
+    }
+
+    fn shown(&self) -> Shown {
+        Shown::Lesson(self.describe())
+    }
+
+    fn adopt(&mut self, shown: &Shown) -> Option<String> {
+        if let Shown::Lesson(shown) = shown { self.take_over(shown) } else { None }
+    }
+
+    fn take_news(&mut self) -> Vec<News> {
+        std::mem::take(&mut self.news)
     }
 
     fn handle(bench: &mut Bench<Course>, action: Action) {
@@ -210,6 +265,9 @@ impl Bench<Course> {
                 self.enter_act();
             }
             LessonAction::OpenGoal(goal) => self.open_goal(goal),
+            LessonAction::Predict(option) => {
+                drop(course.saved.predictions.insert(course.act().id.clone(), option))
+            }
             LessonAction::Hint => course.hints_shown += 1,
             LessonAction::ShowMe => self.show_me(),
             LessonAction::Checked(number, update) => self.checked(number, update),
@@ -227,10 +285,14 @@ impl Bench<Course> {
 
     /// Switches scenario and inputs. The code stays the learner's.
     fn enter(&mut self, setup: Setup) {
+        let panels = self.subject.panels();
         self.subject.setup = setup;
         self.subject.typed.clear();
         self.session = None;
         self.file = self.subject.editable().to_owned();
+        if self.subject.panels() != panels && self.trim.panels.is_none() {
+            self.panel = self.subject.first_panel();
+        }
         self.restart();
     }
 

@@ -17,11 +17,26 @@ pub(crate) struct Saved {
     /// Lets the home page show progress without loading the lesson.
     pub acts_done: u32,
     pub act_count: u32,
+    /// The option chosen in each act. An empty one was skipped.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub predictions: BTreeMap<String, String>,
     files: BTreeMap<String, Drafts<String>>,
 }
 
 impl Record for Saved {
     const FORMAT: u32 = 1;
+
+    fn absorb(&mut self, other: Saved) -> bool {
+        if other.acts_done > self.acts_done || self.act_count == 0 {
+            (self.act, self.acts_done, self.act_count) = (other.act, other.acts_done, other.act_count);
+        }
+        self.reached.extend(other.reached);
+        for (act, option) in other.predictions {
+            self.predictions.entry(act).or_insert(option);
+        }
+        other.files.into_iter().for_each(|(file, drafts)| self.drafts_mut(&file).absorb(drafts));
+        true
+    }
 }
 
 impl Saved {

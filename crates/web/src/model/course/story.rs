@@ -1,11 +1,12 @@
 //! Acts and goals.
 
 use engine::view::Status;
-use engine::{Act, Goal, Session, Variant};
+use engine::{Act, Goal, Prediction, Session, Variant};
 
 use super::{CheckState, Course};
 use crate::model::commands::Command;
 use crate::model::drafts::{Version, VersionChange};
+use crate::model::news::News;
 use crate::model::{Bench, Subject};
 
 /// The one control that is drawn as the obvious thing to do.
@@ -14,6 +15,7 @@ pub(crate) enum NextMove {
     Command(Command),
     RestoreScenario,
     LoadVariant,
+    Predict,
     Continue,
 }
 
@@ -30,6 +32,23 @@ impl Course {
         self.goal().filter(|goal| !self.saved.has_reached(self.act(), goal))
     }
 
+    /// The act's question, until it is answered or its surprise has been seen.
+    pub fn open_prediction(&self) -> Option<&Prediction> {
+        let is_open = !self.saved.predictions.contains_key(&self.act().id) && !self.has_seen_surprise();
+        self.act().prediction.as_ref().filter(|_| is_open)
+    }
+
+    /// The question and the learner's answer, once the run has settled it.
+    pub fn settled_prediction(&self) -> Option<(&Prediction, &str)> {
+        let is_settled = self.goal == 0 && (self.has_seen_surprise() || self.act().goals.is_empty());
+        let chosen = self.saved.predictions.get(&self.act().id).map_or("", String::as_str);
+        Some((self.act().prediction.as_ref().filter(|_| is_settled)?, chosen))
+    }
+
+    fn has_seen_surprise(&self) -> bool {
+        self.act().goals.first().is_some_and(|goal| self.saved.has_reached(self.act(), goal))
+    }
+
     pub fn in_own_scenario(&self) -> bool {
         self.setup.scenario == self.act().scenario
     }
@@ -43,6 +62,7 @@ impl Course {
 
     pub fn next_move(&self, status: &Status) -> NextMove {
         match self.unreached_goal() {
+            _ if self.open_prediction().is_some() => NextMove::Predict,
             None => NextMove::Continue,
             Some(goal) if goal.needs_check() => NextMove::Command(Command::Check),
             Some(_) if !self.in_own_scenario() => NextMove::RestoreScenario,
@@ -90,6 +110,7 @@ impl Course {
     fn reach_goal(&mut self) {
         let act = &self.lesson.acts()[self.act];
         self.saved.reach(act, &act.goals[self.goal]);
+        self.news.push(News::Goal { act: act.id.clone(), goal: act.goals[self.goal].id.clone() });
         self.count_progress();
     }
 

@@ -6,11 +6,15 @@ use engine::Texts;
 use serde::Deserialize;
 
 use super::project::{Content, Host, Project};
+use crate::model::visit::ShownProgram;
 
 /// `examples/index.json`.
 #[derive(Deserialize)]
 pub(crate) struct Index {
     examples: Vec<Entry>,
+    /// Files that lie in `examples/`, and not beside this index.
+    #[serde(default)]
+    pub borrowed: Vec<String>,
 }
 
 #[derive(Deserialize)]
@@ -65,9 +69,33 @@ impl Index {
         let list: Vec<Example> = self.examples.into_iter().map(example).collect();
         if list.is_empty() { Err("it lists no example".into()) } else { Ok(Examples { list }) }
     }
+
+    /// Leaves only this example, so that no other's files are fetched.
+    pub fn narrow(&mut self, id: &str) {
+        self.examples.retain(|entry| entry.id == id);
+    }
 }
 
 impl Examples {
+    /// A shared or embedded program, as the only one on offer.
+    pub fn only(shown: &ShownProgram) -> Examples {
+        let (title, project) = (shown.title.clone(), shown.project.clone());
+        Examples {
+            list: vec![Example {
+                id: "own".into(),
+                title,
+                note: String::new(),
+                opens_fabric: false,
+                project,
+            }],
+        }
+    }
+
+    pub fn first(&self) -> ShownProgram {
+        let Example { title, project, .. } = &self.list[0];
+        ShownProgram { title: title.clone(), project: project.clone(), ..ShownProgram::default() }
+    }
+
     pub(super) fn find(&self, id: &str) -> Option<&Example> {
         self.list.iter().find(|example| example.id == id)
     }

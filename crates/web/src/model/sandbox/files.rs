@@ -25,6 +25,28 @@ pub(crate) enum FileChange {
 }
 
 impl Project {
+    /// An embed's files. `hosts` reads `server: -p 1; client: server`, and without it they are guessed.
+    pub fn of_files(files: Vec<Opened>, hosts: Option<&str>) -> Result<Project, String> {
+        let (count, mut project) = (files.len(), Project::default());
+        let (added, remarks) = opening::add_all(&mut project, files);
+        if added.len() < count {
+            return Err(remarks.join(" "));
+        }
+        let plan = Survey::of(&project).plans().into_iter().next().ok_or("The code has no `main`.")?;
+        let host = |(index, text): (usize, &str)| {
+            let (name, arguments) = text.split_once(':').unwrap_or((text, ""));
+            let units = plan.hosts[index.min(plan.hosts.len() - 1)].units.clone();
+            Host { name: name.trim().into(), arguments: arguments.trim().into(), units, ..Host::default() }
+        };
+        let listed = hosts.unwrap_or("").split(';').filter(|text| !text.trim().is_empty());
+        project.hosts = listed.enumerate().map(host).collect();
+        if project.hosts.is_empty() {
+            project.hosts = plan.hosts;
+        }
+        project.stepped_over = project.paths(Kind::Header).cloned().collect();
+        project.check().map(|()| project)
+    }
+
     /// A guess is made anew. Hosts that the user has set up only gain the files that they lack.
     fn follow_files(&mut self, may_guess: bool) {
         let survey = Survey::of(self);

@@ -10,9 +10,10 @@ pub(crate) mod opening;
 mod outline;
 pub(crate) mod project;
 mod settings;
+mod sharing;
 mod terminals;
 #[cfg(test)]
-mod tests;
+pub(super) mod tests;
 mod watches;
 
 use std::rc::Rc;
@@ -26,6 +27,7 @@ use super::drafts::{Drafts, Version, VersionChange, VersionMenu};
 use super::pace::Pace;
 use super::record::Record;
 use super::scene::Scene;
+use super::visit::Shown;
 use super::{Action, Bench, Panel, Subject};
 pub(crate) use actions::{Export, HostChange, SandboxAction};
 use examples::Example;
@@ -36,7 +38,7 @@ pub(crate) use hunt::{HuntState, Hunting};
 use project::Project;
 pub(crate) use settings::Settings;
 pub(crate) use terminals::Terminal;
-use terminals::Typed;
+pub(crate) use terminals::Typed;
 pub(crate) use watches::RunTo;
 use watches::Watch;
 
@@ -52,6 +54,14 @@ pub(crate) struct Work {
 
 impl Record for Work {
     const FORMAT: u32 = 1;
+
+    fn absorb(&mut self, other: Work) -> bool {
+        if self.settings == Settings::default() {
+            self.settings = other.settings;
+        }
+        self.programs.absorb(other.programs);
+        true
+    }
 }
 
 pub(crate) struct Sandbox {
@@ -62,6 +72,8 @@ pub(crate) struct Sandbox {
     /// One for each host of the run, while Hosts is open.
     pub terminals: Vec<Terminal>,
     typed: Vec<Typed>,
+    /// A share link's `typed`, until its run has been replayed.
+    replayed_input: Vec<Typed>,
     /// Whether the run can go on only once a host is started or typed at.
     pub awaits_user: bool,
     pub watches: Vec<Watch>,
@@ -81,6 +93,7 @@ impl Sandbox {
             plans: Vec::new(),
             terminals: Vec::new(),
             typed: Vec::new(),
+            replayed_input: Vec::new(),
             awaits_user: false,
             watches: Vec::new(),
             watch_error: None,
@@ -115,7 +128,7 @@ impl Sandbox {
 
     fn title(&self, version: &Version) -> String {
         match (version.variant.strip_prefix(OPENED), version.draft) {
-            (Some(name), 1) => name.to_owned(),
+            (Some(name), 0 | 1) => name.to_owned(),
             (Some(name), number) => format!("{name} ({number})"),
             (None, _) => version.title(self.examples.find(&version.variant).map(|example| &example.title)),
         }
@@ -184,9 +197,9 @@ impl Subject for Sandbox {
         }
     }
 
-    fn panels(&self) -> &'static [Panel] {
+    fn panels(&self) -> Vec<Panel> {
         use Panel::*;
-        &[Hosts, Fabric, Packets, Memory, States, Variables, Settings]
+        vec![Hosts, Fabric, Packets, Memory, States, Variables, Settings]
     }
 
     fn first_panel(&self) -> Panel {
@@ -208,8 +221,7 @@ impl Subject for Sandbox {
 
     /// It rests on packets only where they can be seen.
     fn pace(&self, panel: Panel) -> Pace {
-        let is_picture = matches!(panel, Panel::Fabric | Panel::Packets | Panel::Memory | Panel::States);
-        if is_picture && self.run_to == RunTo::End && self.watches.is_empty() {
+        if panel.shows_traffic() && self.run_to == RunTo::End && self.watches.is_empty() {
             Pace::Traffic
         } else {
             Pace::Full
@@ -242,12 +254,23 @@ impl Subject for Sandbox {
         self.awaits_user = session.is_some() && scene.status == Status::Running && scene.next_actor.is_none();
         self.read_watches(session);
         self.terminals.clear();
+        if !is_playing {
+            self.typed.append(&mut self.replayed_input);
+        }
         if let Some(session) = session {
             self.read_terminals(session, panel == Panel::Hosts, is_playing);
             if self.explains() {
                 scene.explanations = session.explanations();
             }
         }
+    }
+
+    fn shown(&self) -> Shown {
+        Shown::Program(self.describe())
+    }
+
+    fn adopt(&mut self, shown: &Shown) -> Option<String> {
+        if let Shown::Program(shown) = shown { self.take_over(shown) } else { None }
     }
 
     fn handle(bench: &mut Bench<Sandbox>, action: Action) {

@@ -1,6 +1,7 @@
 //! Each host's terminal: what it shows, typing at it, and starting its program.
 
 use engine::Session;
+use serde::{Deserialize, Serialize};
 
 use super::Sandbox;
 use crate::model::pace::Pace;
@@ -33,7 +34,8 @@ pub(crate) struct Written {
 }
 
 /// A line of input, which a terminal echoes.
-pub(super) struct Typed {
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Typed {
     host: usize,
     position: usize,
     /// How much the host had printed.

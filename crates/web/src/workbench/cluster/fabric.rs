@@ -42,17 +42,17 @@ pub(super) fn draw(network: &Network, focus: Option<PacketId>, controls: Control
         );
         let style = format!("offset-path:{};--share:{share}", track(&packet.path, &points));
         html! {
-            <div key={packet.id} class="carrier" {style}>
+            <div key={packet.id} class="carrier" ~style={style}>
                 {controls.selector(Selection::Packet(packet.id), class, label(packet))}
             </div>
         }
     };
     html! {
         <>
-            <div class="fabric" role="group" aria-label="Network" style={format!("height:{height}px")}>
+            <div class="fabric" role="group" aria-label="Network" ~style={format!("height:{height}px")}>
                 <svg aria-hidden="true">for link in &network.links { {wire(link, &points)} }</svg>
                 for (index, entry) in network.nodes.iter().enumerate() { {node(index, entry, points[index])} }
-                if controls.offers_interference {
+                if controls.offers(Interference::Cut(0)) {
                     for link in &network.links { {cutter(link, network, &points, controls)} }
                 }
                 <div>{for placed.iter().map(drawn)}</div>
@@ -77,7 +77,7 @@ fn wire(link: &Link, points: &[Point]) -> Html {
 fn node(index: NodeId, node: &Node, point: Point) -> Html {
     let class = classes!("node", if node.is_switch { "switch".into() } else { lane_class(index) });
     html! {
-        <div {class} style={at(point)}>
+        <div {class} ~style={at(point)}>
             <b>{&node.name}</b>{" "}<small>{&node.address}</small>
             for (name, count) in &node.counters { <small class="counter">{format!(" {name} {count}")}</small> }
         </div>
@@ -91,9 +91,9 @@ fn cutter(link: &Link, network: &Network, points: &[Point], controls: Controls) 
         if link.is_up { ("Cut", Interference::Cut(link.id)) } else { ("Mend", Interference::Mend(link.id)) };
     html! {
         <button class={classes!("cutter", (!link.is_up).then_some("bad"))}
-            style={at(((x1 + x2) / 2, (y1 + y2) / 2))}
+            ~style={at(((x1 + x2) / 2, (y1 + y2) / 2))}
             aria-label={format!("{verb} the link between {one} and {other}")}
-            aria-disabled={flag(!controls.is_running)}
+            aria-disabled={flag(!controls.bench.is_running())}
             onclick={controls.on(Action::Interfere(interference))}>
             {verb}
         </button>

@@ -26,7 +26,10 @@ pub(super) fn bar(view: View, offers_inspector: bool) -> Html {
         },
         (_, Some(packet), Some(network)) => describe(view, packet, network),
         _ => {
-            html! { <p class="muted">{"No packet has been sent yet. Select one in flight to interfere with it."}</p> }
+            let advice = controls
+                .offers(Interference::Drop(0))
+                .then_some(" Select one in flight to interfere with it.");
+            html! { <p class="muted">{"No packet has been sent yet."}{advice}</p> }
         }
     };
     let button = |name: &'static str, action: Option<Action>| {
@@ -37,17 +40,18 @@ pub(super) fn bar(view: View, offers_inspector: bool) -> Html {
             </button>
         }
     };
-    let flying =
-        packet.filter(|it| controls.is_running && matches!(it.fate, Fate::InFlight | Fate::Delayed(_)));
-    let interfere = |how: fn(_) -> Interference| flying.map(|packet| Action::Interfere(how(packet.id)));
+    let flying = packet.filter(|it| matches!(it.fate, Fate::InFlight | Fate::Delayed(_)));
+    let kinds = [
+        ("Drop", Interference::Drop as fn(_) -> _),
+        ("Delay", Interference::Delay),
+        ("Duplicate", Interference::Duplicate),
+    ];
     html! {
         <div class="focus-bar" role="group" aria-label="Selection">
             <div class="focus-text">{text}</div>
             <div class="focus-buttons">
-                if controls.offers_interference {
-                    {button("Drop", interfere(Interference::Drop))}
-                    {button("Delay", interfere(Interference::Delay))}
-                    {button("Duplicate", interfere(Interference::Duplicate))}
+                for (name, kind) in kinds.into_iter().filter(|(_, kind)| controls.offers(kind(0))) {
+                    {button(name, flying.and_then(|packet| controls.interference(kind(packet.id))))}
                 }
                 if offers_inspector { {button("Inspect", packet.map(|packet| Action::OpenPacket(packet.id)))} }
             </div>
@@ -75,9 +79,11 @@ fn describe(view: View, packet: &PacketSummary, network: &Network) -> Html {
     }
     text += if packet.is_repeat { ", sent again. " } else { ". " };
     match &packet.fate {
-        Fate::Declined { reason, .. } | Fate::Lost { reason, .. } => text += reason,
+        Fate::Declined { reason, .. } | Fate::Lost { reason, .. } if view.bench.subject.explains() => {
+            text += reason
+        }
         Fate::Delayed(left) => text += &format!("It is held for another {}.", duration(*left)),
-        Fate::InFlight | Fate::Taken => {}
+        _ => {}
     }
     html! {
         <>

@@ -7,6 +7,8 @@ use yew::prelude::*;
 
 /// A longer layer is the payload, whose bytes go under it in a box that scrolls.
 const LONGEST_HEADER: usize = 40;
+const SHORTEST_TEXT: usize = 3;
+const LONGEST_TEXT: usize = 80;
 
 #[derive(PartialEq, Properties)]
 pub(super) struct Props {
@@ -41,12 +43,23 @@ pub(super) fn Inspector(props: &Props) -> Html {
                     if !marked.is_empty() { <mark>{hex(marked.clone()).trim_end()}</mark>{" "} }
                     {hex(marked.end..layer.bytes.end)}
                 </p>
+                if layer.name == "Payload" && let Some(text) = props.frame.bytes.get(layer.bytes.clone()).and_then(as_text) {
+                    <p class="layer-text">{"As text: "}<code>{text}</code></p>
+                }
             </div>
         }
     };
     html! {
         <div class="inspector" role="group" aria-label="Inspector">{for props.frame.layers.iter().map(layer)}</div>
     }
+}
+
+/// How a payload begins, if that is words.
+fn as_text(bytes: &[u8]) -> Option<String> {
+    let is_printable = |byte: &&u8| byte.is_ascii_graphic() || **byte == b' ';
+    let text: String =
+        bytes.iter().take(LONGEST_TEXT).take_while(is_printable).map(|&byte| char::from(byte)).collect();
+    (text.len() >= SHORTEST_TEXT).then_some(text)
 }
 
 fn hex(bytes: &[u8]) -> String {

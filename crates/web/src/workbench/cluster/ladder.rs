@@ -51,7 +51,7 @@ pub(super) fn draw(ladder: &Ladder, focus: Option<PacketId>, controls: Controls)
         };
         let (x, lane) = (format!("{}%", sheet.x(*place)), lane_class(place.host));
         Some((
-            html! { <span class={lane.clone()} style={format!("left:{x}")}><b>{host}</b>{" "}{name}</span> },
+            html! { <span class={lane.clone()} ~style={format!("left:{x}")}><b>{host}</b>{" "}{name}</span> },
             html! { <line class={classes!("rail", lane)} x1={x.clone()} x2={x} y2="100%" /> },
         ))
     };
@@ -176,7 +176,7 @@ impl Sheet<'_> {
         };
         let side = if self.x(place) <= 50 { "left" } else { "right" };
         html! {
-            <p class={side} style={format!("--x:{}%", self.x(place))}>
+            <p class={side} ~style={format!("--x:{}%", self.x(place))}>
                 {self.controls.selector(selection, class, content)}
                 if self.rails.len() > self.rail_count { <small>{format!("{:#x}", place.qp.number())}</small> }
             </p>

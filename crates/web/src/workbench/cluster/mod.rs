@@ -10,12 +10,13 @@ mod regions;
 mod states;
 
 use engine::Tone;
+use engine::fabric::Interference;
 use engine::view::{Fate, Ladder, Network, PacketKind, PacketSummary};
 use yew::prelude::*;
 
 use super::parts::View;
-use crate::model::Action;
 use crate::model::cluster::{Request, Selection};
+use crate::model::{Action, Bench};
 use inspector::Inspector;
 use states::States;
 
@@ -28,19 +29,23 @@ const LATEST_BYTES: usize = 400;
 struct Controls<'a> {
     selection: Option<&'a Selection>,
     send: &'a Callback<Action>,
-    /// Whether there are buttons to interfere with the run, and whether they work now.
-    offers_interference: bool,
-    is_running: bool,
+    bench: &'a Bench,
 }
 
 impl<'a> Controls<'a> {
     fn of(view: View<'a>) -> Controls<'a> {
-        Controls {
-            selection: view.bench.selection.as_ref(),
-            send: view.send,
-            offers_interference: view.bench.subject.offers_interference(),
-            is_running: view.bench.is_running(),
-        }
+        Controls { selection: view.bench.selection.as_ref(), send: view.send, bench: view.bench }
+    }
+
+    /// Whether there is a button for this kind of interference.
+    fn offers(self, kind: Interference) -> bool {
+        self.bench.subject.offers_interference(kind)
+    }
+
+    /// The action, if it can be done now.
+    fn interference(self, interference: Interference) -> Option<Action> {
+        let is_possible = self.bench.live().is_some_and(|session| session.can_interfere(interference));
+        is_possible.then_some(Action::Interfere(interference))
     }
 
     fn on(self, action: Action) -> Callback<MouseEvent> {

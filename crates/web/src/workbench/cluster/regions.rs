@@ -46,7 +46,7 @@ fn region(region: &RegionView, controls: Controls) -> Html {
     let share = |bytes: u64| (u128::from(bytes) * 1000 / u128::from(region.length.max(1))) as u32;
     let band = |stretch: &Stretch| {
         let (from, to) = (share(stretch.bytes.start), share(stretch.bytes.end));
-        html! { <span class={look(stretch.usage).0} style={format!("--from:{from};--to:{to}")} /> }
+        html! { <span class={look(stretch.usage).0} ~style={format!("--from:{from};--to:{to}")} /> }
     };
     let access = if region.access.is_empty() { "local read only".into() } else { region.access.join(", ") };
     let follows = |index: usize| {

@@ -1,6 +1,7 @@
 //! A lesson's workbench: story, code with Check, and the lesson's own pictures.
 
 mod inputs;
+mod prediction;
 mod story;
 mod verdict;
 
@@ -11,7 +12,7 @@ use web_sys::Element;
 use yew::prelude::*;
 
 use super::parts::View;
-use super::{Download, Layout, code, pictures, side, timeline, transport, versions};
+use super::{Download, Layout, code, explanations, pictures, side, timeline, transport, versions};
 use crate::jobs::Job;
 use crate::model::Action;
 use crate::model::commands::Command;
@@ -38,16 +39,17 @@ impl Layout for Course {
                 <button class="to-goal" onclick={scroll_to_goal}>{"✓ Goal met: see what is next"}</button>
             }
         };
+        let stride = html! { if course.watches_traffic() { {transport::stride_menu(general)} } };
         let files =
             course.scenario().has_peers().then_some(Download::Capture).into_iter().chain([Download::Run]);
         let downloads = files.map(|file| file.button(on_download)).collect();
         html! {
-            <div class="panels">
-                {story::panel(view, exit)}
+            <div class={classes!("panels", course.watches_traffic().then_some("traffic"))}>
+                if view.bench.trim.shows("story") { {story::panel(view, exit)} }
                 {code::panel(general, check, html! { <>{menu}{note}</> }, verdict::region(view))}
-                {side::panel(general, inputs::form(view), pictures::all(view))}
+                {side::panel(general, html! { <>{inputs::form(view)}{explanations::list(general)}</> }, pictures::all(view))}
                 {timeline::panel(general, downloads)}
-                {transport::bar(general, Html::default(), to_goal)}
+                {transport::bar(general, stride, to_goal)}
             </div>
         }
     }

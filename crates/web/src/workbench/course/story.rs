@@ -4,6 +4,7 @@ use engine::{Act, Goal};
 use web_sys::HtmlElement;
 use yew::prelude::*;
 
+use super::prediction;
 use crate::markdown::Markdown;
 use crate::model::Action;
 use crate::model::course::{Course, LessonAction, NextMove};
@@ -13,14 +14,23 @@ use crate::workbench::parts::{View, flag, spoken};
 pub(super) fn panel(view: View<Course>, exit: &Html) -> Html {
     let lesson = &view.subject().lesson;
     let about = lesson.about();
+    // Once the learner sets to work, the introduction makes room for the act.
+    let has_run = view.bench.session.as_ref().is_some_and(|session| session.length() > 0);
+    let is_fresh = view.subject().act == 0 && view.subject().saved.reached.is_empty() && !has_run;
     html! {
         <section class="panel story" aria-label="Story">
             <Reader act={view.subject().act}>
                 <p class="eyebrow">{format!("{} · {} min", about.origin, about.minutes)}</p>
                 <h1>{&about.title}</h1>
-                <details class="introduction" open={view.subject().act == 0}>
+                <details class="introduction" open={is_fresh && !view.bench.trim.is_embedded}>
                     <summary>{"Introduction"}</summary>
                     <Markdown text={lesson.introduction().to_owned()} />
+                    if !lesson.outcomes().is_empty() {
+                        <div class="outcomes">
+                            <h2 class="eyebrow">{"You will be able to"}</h2>
+                            <Markdown text={lesson.outcomes().iter().map(|it| format!("- {it}\n")).collect::<String>()} />
+                        </div>
+                    }
                 </details>
                 for (index, entry) in lesson.acts().iter().enumerate() { {act(view, index, entry)} }
             </Reader>
@@ -81,8 +91,11 @@ fn tick(index: usize, done: bool) -> Html {
 
 fn goal_card(view: View<Course>, exit: &Html) -> Html {
     let course = view.subject();
+    if let Some(question) = course.open_prediction() {
+        return prediction::question(view, question);
+    }
     let Some(goal) = course.goal() else {
-        return html! { <div class="goal plain"><div class="row">{onwards(view, exit)}</div></div> };
+        return html! { <div class="goal plain">{prediction::outcome(course)}<div class="row">{onwards(view, exit)}</div></div> };
     };
     let reached = course.unreached_goal().is_none();
     html! {
@@ -94,6 +107,7 @@ fn goal_card(view: View<Course>, exit: &Html) -> Html {
             <div class="goal-text" aria-live="polite" tabindex="0" role="group" aria-label="Goal">
                 <div class="goal-ask"><Markdown text={goal.text.clone()} /></div>
                 if reached {
+                    {prediction::outcome(course)}
                     <Markdown text={goal.success.clone()} />
                 } else {
                     for hint in goal.hints.iter().take(course.hints_shown) { <Hint text={hint.clone()} /> }

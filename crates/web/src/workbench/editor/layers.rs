@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use cvm::TokenClass;
 use yew::prelude::*;
 
+use crate::glossary;
 use crate::model::text::cells;
 use crate::workbench::parts::{lane_class, shape};
 
@@ -48,6 +49,7 @@ pub(super) struct HighlightProps {
 #[component]
 pub(super) fn Highlight(props: &HighlightProps) -> Html {
     let token = |(range, class): (std::ops::Range<usize>, TokenClass)| {
+        let text = &props.text[range];
         let class = match class {
             TokenClass::Keyword => "keyword",
             TokenClass::Type => "type",
@@ -56,9 +58,10 @@ pub(super) fn Highlight(props: &HighlightProps) -> Html {
             TokenClass::String => "string",
             TokenClass::Comment => "comment",
             TokenClass::Directive => "directive",
-            _ => return html! { {&props.text[range]} },
+            _ => return glossary::names(text),
         };
-        html! { <span {class}>{&props.text[range]}</span> }
+        let tip = glossary::name_tip(text);
+        html! { <span {class} data-tip={tip}>{text}</span> }
     };
     // A <pre> drops a last empty line, which a textarea keeps.
     html! { <pre class="highlight">{for cvm::highlight(&props.text).into_iter().map(token)}{"\n"}</pre> }
@@ -81,11 +84,12 @@ fn at(line: u32) -> String {
 
 pub(super) fn gutter(
     line_count: usize,
+    line_of: &dyn Fn(u32) -> u32,
     changed: &[u32],
     marks: &[Mark],
     breakpoints: &BTreeSet<u32>,
 ) -> Html {
-    let numbers: String = (1..=line_count).map(|line| format!("{line}\n")).collect();
+    let numbers: String = (1..=line_count as u32).map(|row| format!("{}\n", line_of(row))).collect();
     let sign = |kind: &MarkKind| match *kind {
         MarkKind::Thread { lane, is_caller } => shape(lane, is_caller),
         MarkKind::Message { is_error: true, .. } => html! { <b class="error">{"✕"}</b> },
@@ -95,10 +99,10 @@ pub(super) fn gutter(
     html! {
         <>
             <pre>{numbers}</pre>
-            for &line in changed { <div class="differs" style={at(line)} /> }
-            for &line in breakpoints { <div class="breakpoint" style={at(line)}>{line}</div> }
+            for &line in changed { <div class="differs" ~style={at(line)} /> }
+            for &line in breakpoints { <div class="breakpoint" ~style={at(line)}>{line_of(line)}</div> }
             for (line, kinds) in by_line(marks) {
-                <div class="signs" style={at(line)}>{for kinds.into_iter().map(sign)}</div>
+                <div class="signs" ~style={at(line)}>{for kinds.into_iter().map(sign)}</div>
             }
         </>
     }
@@ -139,7 +143,7 @@ fn marked_line(line: u32, source: &str, kinds: &[&MarkKind]) -> Html {
                 let from = cells(source, before);
                 let width = (cells(source, before + *length as usize) - from).max(1);
                 let class = classes!("underline", if *is_error { "error" } else { "warning" });
-                underlines.push(html! { <span {class} style={format!("--from:{from};--width:{width}")} /> });
+                underlines.push(html! { <span {class} ~style={format!("--from:{from};--width:{width}")} /> });
             }
         }
     }
@@ -147,8 +151,8 @@ fn marked_line(line: u32, source: &str, kinds: &[&MarkKind]) -> Html {
     let style = format!("{};--cells:{}", at(line), cells(source, usize::MAX));
     html! {
         <>
-            if let Some(tint) = tint { <div class={classes!("line", "tint", tint)} style={at(line)} /> }
-            <div class="line over" {style}>
+            if let Some(tint) = tint { <div class={classes!("line", "tint", tint)} ~style={at(line)} /> }
+            <div class="line over" ~style={style}>
                 {for underlines}
                 <span class="stores">{for latest}{for verdicts}</span>
             </div>

@@ -4,6 +4,7 @@
 mod layers;
 
 use std::collections::BTreeSet;
+use std::rc::Rc;
 
 use gloo::events::{EventListener, EventListenerOptions};
 use wasm_bindgen::JsCast;
@@ -15,6 +16,7 @@ use crate::model::commands::Command;
 use crate::model::diff::changed_lines;
 use crate::model::text::{self, MAX_CHARACTERS, Splice};
 use crate::model::{Action, Reveal};
+use crate::workbench::parts::offset_within;
 use layers::Highlight;
 pub(super) use layers::{Mark, MarkKind};
 
@@ -37,6 +39,8 @@ pub(super) struct Props {
     pub marks: Vec<Mark>,
     pub breakpoints: BTreeSet<u32>,
     pub reveal: Option<Reveal>,
+    /// Each row's line, where some lines are hidden.
+    pub numbers: Option<Rc<[u32]>>,
     pub send: Callback<Action>,
 }
 
@@ -77,14 +81,21 @@ pub(super) fn Editor(props: &Props) -> Html {
     let line_count = props.text.split('\n').count();
     let plain = props.text.len() > MAX_COLOURED_BYTES || line_count > MAX_COLOURED_LINES;
     let is_drawn = !plain && *was_shown.borrow();
+    let line_of = use_callback(props.numbers.clone(), |row: u32, numbers| {
+        numbers.as_ref().and_then(|numbers| numbers.get(row as usize - 1).copied()).unwrap_or(row)
+    });
+    let on_breakpoint = props.send.reform({
+        let line_of = line_of.clone();
+        move |row| Action::ToggleBreakpoint(line_of.emit(row))
+    });
     let onkeydown = {
-        let (send, editable) = (props.send.clone(), props.editable);
+        let (send, editable, on_breakpoint) = (props.send.clone(), props.editable, on_breakpoint.clone());
         move |event: KeyboardEvent| {
             let leaves = *tab_leaves.borrow();
             if event.key() != "Shift" {
                 tab_leaves.replace(event.key() == "Escape");
             }
-            handle_key(&event, editable && !leaves, &send);
+            handle_key(&event, editable && !leaves, &send, &on_breakpoint);
         }
     };
     let oninput = props.send.reform(|event: InputEvent| {
@@ -94,16 +105,15 @@ pub(super) fn Editor(props: &Props) -> Html {
     let onscroll = (!plain).then_some(Callback::from(|event: Event| {
         event.target_unchecked_into::<Element>().scroll_to_with_x_and_y(0.0, 0.0);
     }));
-    let send = props.send.clone();
     let on_gutter = move |event: MouseEvent| {
-        let line = (event.offset_y() / LINE_HEIGHT + 1) as u32;
-        if line as usize <= line_count {
-            send.emit(Action::ToggleBreakpoint(line));
+        let row = offset_within(&event.target_unchecked_into(), &event).1 as u32 / LINE_HEIGHT as u32 + 1;
+        if row as usize <= line_count {
+            on_breakpoint.emit(row);
         }
     };
     let editable = props.editable;
     let description = match props.editable {
-        true => "Tab indents. Press Escape and then Tab to leave.",
+        true => "Tab indents. Press Escape and then Tab to leave. F1 explains the name at the caret.",
         false => "Read-only.",
     };
 
@@ -111,7 +121,7 @@ pub(super) fn Editor(props: &Props) -> Html {
         <div class={classes!("editor", plain.then_some("plain"))} ref={scroller} hidden={!props.shown}>
             <div class="sheet">
                 <div class="gutter" aria-hidden="true" title="Set or clear a breakpoint" onclick={on_gutter}>
-                    if is_drawn { {layers::gutter(line_count, &changed, &props.marks, &props.breakpoints)} }
+                    if is_drawn { {layers::gutter(line_count, &|row| line_of.emit(row), &changed, &props.marks, &props.breakpoints)} }
                 </div>
                 <div class="source">
                     <div class="layers" aria-hidden="true">
@@ -149,13 +159,13 @@ fn selection(area: &HtmlTextAreaElement) -> (u32, u32) {
     (from, area.selection_end().ok().flatten().unwrap_or(from))
 }
 
-fn handle_key(event: &KeyboardEvent, edits: bool, send: &Callback<Action>) {
+fn handle_key(event: &KeyboardEvent, edits: bool, send: &Callback<Action>, on_breakpoint: &Callback<u32>) {
     let area: HtmlTextAreaElement = event.target_unchecked_into();
     let (from, to) = selection(&area);
     let bare = !(event.ctrl_key() || event.meta_key() || event.alt_key() || event.is_composing());
     match event.key().as_str() {
         _ if super::command_for(event) == Some(Command::Breakpoint) => {
-            send.emit(Action::ToggleBreakpoint(text::line_at(&area.value(), from)));
+            on_breakpoint.emit(text::line_at(&area.value(), from));
         }
         "Enter" if edits && bare => splice(&area, text::new_line(&area.value(), from, to), send),
         "Tab" if edits && bare => {

@@ -90,7 +90,7 @@ pub(super) fn Drawing(props: &Props) -> Html {
                 <svg ref={canvas} class="subnet-map" width={width.to_string()} {onclick} role="img"
                     viewBox={format!("0 0 {} {}", layout.0.width, layout.0.height)}
                     aria-label="Switches in tiers, with their adapters. Find a node reaches each by keyboard.">
-                    if *room > 0 { <Backdrop fabric={props.fabric.clone()} layout={layout.clone()} {style} /> }
+                    if *room > 0 { <Backdrop fabric={props.fabric.clone()} layout={layout.clone()} ~style={style} /> }
                     {highlights(props, &layout.0, &chosen)}
                 </svg>
             </div>

@@ -180,7 +180,7 @@ fn group(group: &BroadcastGroup) -> Html {
             <p class="stage"><span aria-hidden="true">{"↓ "}</span>{"IPoIB sets the top bit, and forms "}<code>{&group.mgid}</code></p>
             <p class="mgid">
                 for (digits, meaning, is_key) in &group.fields {
-                    <span class={is_key.then_some("full")} style={format!("flex-grow:{}", digits.len())}>
+                    <span class={is_key.then_some("full")} ~style={format!("flex-grow:{}", digits.len())}>
                         <code>{digits}</code>{" "}<small>{meaning}</small>{" "}
                     </span>
                 }

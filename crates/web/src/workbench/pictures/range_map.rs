@@ -89,9 +89,9 @@ fn strip(bands: &[Band], value: u64, set: &Callback<u64>) -> Html {
         let title = format!("{} to {}: {}", grouped(from), grouped(band.to), band.detail);
         let style = format!("flex-grow:{}", span.saturating_add(1));
         html! {
-            <div class={classes!("band", class)} {style} {title} {onclick}>
+            <div class={classes!("band", class)} ~style={style} {title} {onclick}>
                 <span class="band-name">{sign}<span>{" "}{&band.class}</span></span>
-                if holds(band, value) { <span class="marker" style={format!("left:{percent}%")} /> }
+                if holds(band, value) { <span class="marker" ~style={format!("left:{percent}%")} /> }
             </div>
         }
     };

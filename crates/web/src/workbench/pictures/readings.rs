@@ -61,7 +61,7 @@ pub(super) fn bar(parts: &[Reading], total: &Reading) -> Html {
         let size = part.number.unwrap_or(0).max(0);
         let weight = if to_scale { size } else { (size + 1).ilog2().into() };
         html! {
-            <div class={classes!("segment", state(part))} style={format!("flex-grow:{}", weight.max(1))}>
+            <div class={classes!("segment", state(part))} ~style={format!("flex-grow:{}", weight.max(1))}>
                 <span>{sentence(&part.label)}</span>{" "}{value(part)}
             </div>
         }

@@ -60,7 +60,7 @@ impl Arrow {
 
     fn head(&self) -> Html {
         let class = classes!("arrowhead", &self.tone, (self.to.1 < self.from.1).then_some("up"));
-        html! { <i {class} style={format!("left:{:.1}%;top:{}px", self.to.0, self.to.1)} /> }
+        html! { <i {class} ~style={format!("left:{:.1}%;top:{}px", self.to.0, self.to.1)} /> }
     }
 }
 
@@ -132,8 +132,8 @@ impl Sheet<'_> {
         let column = self.column(ring);
         html! {
             <div role="group" aria-label={own.title.clone()}>
-                <p class="ring-title" style={column.style(TITLES)}><b>{&own.title}</b>{" "}<small>{&own.detail}</small></p>
-                if own.depth == 0 { <div class="cell vacant" style={column.style((QUEUES.0, BUFFERS.1))} /> }
+                <p class="ring-title" ~style={column.style(TITLES)}><b>{&own.title}</b>{" "}<small>{&own.detail}</small></p>
+                if own.depth == 0 { <div class="cell vacant" ~style={column.style((QUEUES.0, BUFFERS.1))} /> }
                 for index in 0..own.depth { {receive(own.queue.get(index), self.receive(ring, index))} }
                 for (index, one) in own.buffers.iter().enumerate() { {buffer(one, self.buffer(ring, index))} }
             </div>
@@ -150,7 +150,7 @@ pub(super) fn draw(view: View, rings: &Rings) -> Html {
         placed.map(|(one, style)| descriptor(view, one, style)).collect()
     };
     let margin = |name: &'static str, top: u32, bottom: u32| {
-        html! { <span class="margin" style={format!("top:{top}px;height:{}px", bottom - top)}>{name}</span> }
+        html! { <span class="margin" ~style={format!("top:{top}px;height:{}px", bottom - top)}>{name}</span> }
     };
     let faults = rings.rings.iter().flat_map(|ring| &ring.queue).filter_map(|receive| receive.fault.as_ref());
     html! {
@@ -160,7 +160,7 @@ pub(super) fn draw(view: View, rings: &Rings) -> Html {
                 for completion in &rings.completions { {" "}<span class="completion">{completion}</span> }
                 if rings.completions.is_empty() { {" "}<small>{"none waiting"}</small> }
             </p>
-            <div class="rings" style={format!("height:{}px", REQUESTS.1)}>
+            <div class="rings" ~style={format!("height:{}px", REQUESTS.1)}>
                 <svg class="arrows" viewBox={format!("0 0 100 {}", REQUESTS.1)} preserveAspectRatio="none" aria-hidden="true">
                     {for arrows.iter().map(Arrow::line)}
                 </svg>
@@ -172,7 +172,7 @@ pub(super) fn draw(view: View, rings: &Rings) -> Html {
                 {descriptors(&rings.lists, LISTS)}
                 {descriptors(&rings.requests, REQUESTS)}
                 if rings.lists.is_empty() && rings.requests.is_empty() {
-                    <p class="cell vacant" style={Across::WHOLE.style((LISTS.0, REQUESTS.1))}>
+                    <p class="cell vacant" ~style={Across::WHOLE.style((LISTS.0, REQUESTS.1))}>
                         {"No request exists just now"}
                     </p>
                 }
@@ -188,13 +188,13 @@ fn tone_of(receive: &Receive) -> &'static str {
 
 fn receive(entry: Option<&Receive>, across: Across) -> Html {
     let style = across.style(QUEUES);
-    let Some(entry) = entry else { return html! { <div class="cell vacant" {style} /> } };
+    let Some(entry) = entry else { return html! { <div class="cell vacant" ~style={style} /> } };
     let (class, targets) = match entry.targets.is_empty() {
         true => (classes!("cell", "receive", "vacant"), "…".into()),
         false => (classes!("cell", "receive", tone_of(entry)), entry.targets.join(" + ")),
     };
     html! {
-        <div {class} {style} title={targets.clone()}>
+        <div {class} ~style={style} title={targets.clone()}>
             {spoken("Receive: ")}
             <small>{entry.fault.as_ref().map(|_| "⚠ ")}{&entry.id}</small>{" "}<b>{targets}</b>
         </div>
@@ -211,7 +211,7 @@ fn buffer(buffer: &BufferView, across: Across) -> Html {
     };
     let place = buffer.slot.map_or("no slot".into(), |slot| format!("slot {slot}"));
     html! {
-        <div class={classes!("cell", "buffer", class)} style={across.style(BUFFERS)}>
+        <div class={classes!("cell", "buffer", class)} ~style={across.style(BUFFERS)}>
             <small>{place}</small>{" "}{buffer_name(&buffer.name)}{" "}<small class="state">{state}</small>
         </div>
     }
@@ -251,7 +251,7 @@ fn descriptor(view: View, descriptor: &Descriptor, style: String) -> Html {
     };
     let owner = descriptor.owner.as_ref().map_or("static".into(), |owner| format!("{owner}'s"));
     html! {
-        <div class={classes!("descriptor", owner_class(view, descriptor))} {style}>
+        <div class={classes!("descriptor", owner_class(view, descriptor))} ~style={style}>
             <p class="descriptor-name"><code>{&descriptor.name}</code>{" "}<small>{owner}</small></p>
             {for descriptor.cells.iter().map(field)}
         </div>

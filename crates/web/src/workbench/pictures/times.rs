@@ -71,7 +71,7 @@ fn tracks(lap: &Lap, longest: u64) -> Html {
         format!("{}.{:02}%", hundredths / 100, hundredths % 100)
     };
     let block = |&[start, end]: &[u64; 2]| {
-        html! { <span style={format!("left:{};width:{}", percent(start), percent(end - start))} /> }
+        html! { <span ~style={format!("left:{};width:{}", percent(start), percent(end - start))} /> }
     };
     lap.tracks.iter().map(|track| html! { <div>{for track.iter().map(block)}</div> }).collect()
 }

@@ -4,13 +4,13 @@ use web_sys::{HtmlDialogElement, HtmlInputElement};
 use yew::prelude::*;
 
 use super::fields::Prompt;
-use super::picker::Picker;
 use crate::format::counted;
 use crate::markdown::sentence;
 use crate::model::Action;
 use crate::model::sandbox::opening::{MOST_FILE_BYTES, MOST_PROGRAM_BYTES};
 use crate::model::sandbox::project::{Content, MOST_FILES};
 use crate::model::sandbox::{FileChange, Sandbox, SandboxAction};
+use crate::workbench::Picker;
 use crate::workbench::parts::View;
 
 fn action(change: FileChange) -> Action {

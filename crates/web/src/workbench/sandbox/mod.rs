@@ -1,30 +1,24 @@
 //! The sandbox's workbench: a program's files, its hosts, and the pictures of the cluster.
 
-mod explanations;
 mod fields;
 mod files;
 mod hosts;
 mod hunt;
-mod picker;
 mod settings;
 mod watches;
 
 use std::rc::Rc;
 
-use engine::view::StepKind;
 use yew::prelude::*;
 
 use super::parts::{Menu, View};
-use super::{Download, Layout, code, side, timeline, transport};
+use super::{Download, DropZone, Layout, Picker, code, explanations, side, timeline, transport};
 use crate::jobs::Job;
 use crate::markdown::Markdown;
 use crate::model::drafts::{VersionChange, VersionMenu};
 use crate::model::sandbox::{Examples, Export, FileChange, HuntState, RunTo, Sandbox, SandboxAction, Work};
 use crate::model::{Action, Bench, Panel, Subject};
-use picker::{DropZone, Picker};
 
-const STRIDES: [(StepKind, &str); 3] =
-    [(StepKind::Line, "Line"), (StepKind::Verb, "Verb"), (StepKind::Packet, "Packet")];
 const GOALS: [(RunTo, &str); 3] =
     [(RunTo::End, "End"), (RunTo::Completion, "Completion"), (RunTo::Error, "Error")];
 
@@ -51,23 +45,30 @@ impl Layout for Sandbox {
         let beside_panel = html! {
             <>
                 if bench.panel == Panel::Variables { {watches::form(view)} }
-                {explanations::list(view)}
+                {explanations::list(general)}
                 {hunt::region(view)}
             </>
         };
         let on_goal = view.send.reform(|goal| SandboxAction::RunTo(goal).into());
         let reach = html! {
             <>
-                {fields::choice("Step by", &STRIDES, bench.stride, view.send.reform(Action::StepBy))}
-                {fields::choice("Run to", &GOALS, view.subject().run_to, on_goal)}
+                {transport::stride_menu(general)}
+                if !bench.trim.is_embedded { {fields::choice("Run to", &GOALS, view.subject().run_to, on_goal)} }
             </>
         };
-        let files = view.button("small", "Files", SandboxAction::ShowFiles(true).into());
+        let is_whole = !bench.trim.is_embedded;
+        let files = html! {
+            if is_whole {
+                {view.button("small", "Files", SandboxAction::ShowFiles(true).into())}
+            } else if menu.versions.len() > 1 {
+                {programs(view, &menu)}
+            }
+        };
         let change = if view.subject().files_open { FileChange::Add } else { FileChange::Open };
         html! {
             <DropZone on_drop={view.send.reform(move |files| SandboxAction::File(change(files)).into())}>
                 <div class="panels sandbox">
-                    {toolbar(view, &menu, on_download)}
+                    if is_whole { {toolbar(view, &menu, on_download)} }
                     {code::panel(general, files, note(view, &menu), Html::default())}
                     {side::panel(general, beside_panel, own_panel)}
                     {timeline::panel(general, Download::Capture.button(on_download))}
@@ -93,19 +94,25 @@ impl Layout for Sandbox {
     }
 }
 
-fn toolbar(view: View<Sandbox>, menu: &VersionMenu, on_download: &Callback<Download>) -> Html {
+fn programs(view: View<Sandbox>, menu: &VersionMenu) -> Html {
     let (versions, options): (Vec<_>, Vec<String>) = menu.versions.iter().cloned().unzip();
     let selected = versions.iter().position(|version| *version == menu.chosen);
     let choose =
         move |index: usize| SandboxAction::Program(VersionChange::Choose(versions[index].clone())).into();
+    html! {
+        <label class="version-menu">
+            <span>{"Program"}</span>
+            <Menu label="Program" {options} {selected} on_choose={view.send.reform(choose)} />
+        </label>
+    }
+}
+
+fn toolbar(view: View<Sandbox>, menu: &VersionMenu, on_download: &Callback<Download>) -> Html {
     let on_pick = view.send.reform(|files| SandboxAction::File(FileChange::Open(files)).into());
     let departures = view.subject().work.settings.departures().join(" · ");
     html! {
         <div class="toolbar" role="group" aria-label="Program">
-            <label class="version-menu">
-                <span>{"Program"}</span>
-                <Menu label="Program" {options} {selected} on_choose={view.send.reform(choose)} />
-            </label>
+            {programs(view, menu)}
             <Picker label="Open files" takes_folder=false on_pick={&on_pick} />
             <Picker label="Open folder" takes_folder=true {on_pick} />
             {Download::Own(Export::Program).button(on_download)}

@@ -1,5 +1,5 @@
 mod files;
-mod running;
+pub(crate) mod running;
 
 use std::path::Path;
 
@@ -66,7 +66,7 @@ fn failure(bench: &mut Bench) -> String {
     bench.failure.as_ref().expect("it does not start").to_string()
 }
 
-fn open(example: &str) -> Bench {
+pub(crate) fn open(example: &str) -> Bench {
     let mut bench = restore(Work::default());
     choose(&mut bench, example, 0);
     bench
@@ -84,7 +84,7 @@ fn edited(example: &str, from: &str, to: &str) -> Bench {
 }
 
 /// Plays at 60 frames a second, and returns the position after each.
-fn play(bench: &mut Bench, command: Command) -> Vec<usize> {
+pub(crate) fn play(bench: &mut Bench, command: Command) -> Vec<usize> {
     bench.apply(Action::Command(command));
     let mut positions = Vec::new();
     while bench.playing.is_some() {

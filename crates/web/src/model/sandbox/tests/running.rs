@@ -7,7 +7,7 @@ use crate::jobs::Search;
 use crate::model::sandbox::project::MOST_HOSTS;
 
 /// A terminal's text, with what was typed in brackets.
-fn screen(bench: &Bench, host: usize) -> String {
+pub(crate) fn screen(bench: &Bench, host: usize) -> String {
     let piece = |(printed, typed): &(String, Option<String>)| match typed {
         Some(typed) => format!("{printed}[{}]", typed.trim_end()),
         None => printed.clone(),
@@ -15,7 +15,7 @@ fn screen(bench: &Bench, host: usize) -> String {
     bench.subject.terminals[host].pieces.iter().map(piece).collect()
 }
 
-fn act_and_play(bench: &mut Bench, action: SandboxAction) {
+pub(crate) fn act_and_play(bench: &mut Bench, action: SandboxAction) {
     act(bench, action);
     while bench.playing.is_some() {
         bench.apply(Action::Tick(0.0));

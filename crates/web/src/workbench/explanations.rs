@@ -6,13 +6,12 @@ use yew::prelude::*;
 use crate::format::{counted, grouped};
 use crate::markdown::sentence;
 use crate::model::Action;
-use crate::model::sandbox::Sandbox;
 use crate::workbench::parts::{View, file_and_line, lane_class, remainder};
 
 const MOST_SHOWN: usize = 30;
 const LONGEST_QUOTE: usize = 160;
 
-pub(super) fn list(view: View<Sandbox>) -> Html {
+pub(super) fn list(view: View) -> Html {
     let all = &view.bench.scene.explanations;
     if all.is_empty() || view.bench.dirty {
         return Html::default();
@@ -32,7 +31,7 @@ pub(super) fn list(view: View<Sandbox>) -> Html {
         <details class={classes!("explanations", if warnings < all.len() { "bad" } else { "warning" })} open=true>
             <summary>{counts.join(" and ")}{", explained"}</summary>
             <div role="group" aria-label="Explanations" tabindex="0">
-                for explanation in &shown { {entry(view.general(), explanation)} }
+                for explanation in &shown { {entry(view, explanation)} }
                 {remainder(all.len(), shown.len())}
             </div>
         </details>

@@ -11,6 +11,8 @@ use crate::model::sandbox::project::{Kind, MOST_FILES};
 
 /// A dropped home folder is not walked to its end.
 const MOST_ENTRIES: usize = 5_000;
+/// More than a browser stores for a site.
+const MOST_SAVED_BYTES: usize = 16 << 20;
 
 #[wasm_bindgen]
 extern "C" {
@@ -126,14 +128,14 @@ async fn read(mut found: Found) -> Vec<Opened> {
 }
 
 #[derive(PartialEq, Properties)]
-pub(super) struct PickerProps {
+pub(crate) struct PickerProps {
     pub label: AttrValue,
     pub takes_folder: bool,
     pub on_pick: Callback<Vec<Opened>>,
 }
 
 #[component]
-pub(super) fn Picker(props: &PickerProps) -> Html {
+pub(crate) fn Picker(props: &PickerProps) -> Html {
     let on_pick = props.on_pick.clone();
     let onchange = move |event: Event| {
         let (input, on_pick) = (event.target_unchecked_into::<HtmlInputElement>(), on_pick.clone());
@@ -153,7 +155,32 @@ pub(super) fn Picker(props: &PickerProps) -> Html {
 }
 
 #[derive(PartialEq, Properties)]
-pub(super) struct DropZoneProps {
+pub(crate) struct FilePickerProps {
+    pub label: AttrValue,
+    /// Its text, or why that cannot be had.
+    pub on_pick: Callback<Result<String, String>>,
+}
+
+/// For one of the files that the lab itself saves, which may be larger than a program's.
+#[component]
+pub(crate) fn FilePicker(props: &FilePickerProps) -> Html {
+    let text = async |file: File| match file.size() > MOST_SAVED_BYTES as f64 {
+        true => Err(format!("the file is larger than {} MiB", MOST_SAVED_BYTES >> 20)),
+        false => cvm::decode(&Uint8Array::new(&file.array_buffer().await.map_err(unreadable)?).to_vec()),
+    };
+    let on_pick = props.on_pick.clone();
+    let onchange = move |event: Event| {
+        let (input, on_pick) = (event.target_unchecked_into::<HtmlInputElement>(), on_pick.clone());
+        if let Some((_, Ok(file))) = listed(input.unchecked_ref()).pop() {
+            spawn_local(async move { on_pick.emit(text(file).await) });
+        }
+        input.set_value("");
+    };
+    html! { <label class="button small picker">{&props.label}<input type="file" accept=".json" {onchange} /></label> }
+}
+
+#[derive(PartialEq, Properties)]
+pub(crate) struct DropZoneProps {
     pub on_drop: Callback<Vec<Opened>>,
     pub children: Html,
 }
@@ -164,7 +191,7 @@ fn dragged_files(event: &DragEvent) -> Option<Holder> {
 }
 
 #[component]
-pub(super) fn DropZone(props: &DropZoneProps) -> Html {
+pub(crate) fn DropZone(props: &DropZoneProps) -> Html {
     let is_over = use_state_eq(|| false);
     let (enter, leave, end) = (is_over.setter(), is_over.setter(), is_over.setter());
     let ondragover = move |event: DragEvent| {
