@@ -61,7 +61,16 @@ class RdmaLab extends HTMLElement {
     return this.#open().then(() => {});
   }
 
-  step = () => this.#command("step");
+  /** @returns {() => Promise<number>} */
+  get step() {
+    return () => this.#command("step");
+  }
+
+  /** React and its kin set a property where there is one, and mean the attribute. @param {unknown} value */
+  set step(value) {
+    this.setAttribute("step", String(value));
+  }
+
   back = () => this.#command("back");
   run = () => this.#command("run");
   reset = () => this.#command("reset");

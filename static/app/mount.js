@@ -51,6 +51,15 @@ function autoplay(host, play) {
   return watcher;
 }
 
+/** Names the record of a reader's edits. It outlasts changes to the lab and to the rest of the page.
+ * @param {Element} host */
+function identity(host) {
+  /** @param {Element} lab */
+  const source = (lab) => ["share", "lesson", "example", "src"].map((name) => lab.getAttribute(name)).find(Boolean) ?? inlineCode(lab);
+  const twins = [...document.querySelectorAll("rdma-lab")].filter((lab) => source(lab) === source(host));
+  return JSON.stringify([location.pathname, source(host), twins.indexOf(host)]);
+}
+
 /** @param {HTMLElement} host @param {ShadowRoot} shadow */
 export async function mount(host, shadow) {
   const [lab, sheet] = await load();
@@ -65,10 +74,11 @@ export async function mount(host, shadow) {
   shadow.replaceChildren(frame);
 
   const attributes = Object.fromEntries([...host.attributes].map(({ name, value }) => [name, value]));
+  Object.assign(attributes, { "=text": inlineCode(host), "=identity": identity(host) });
   let step = 0;
   /** @type {import("./loader.js").Mounted} */
   const bench = await new Promise((resolve, reject) => {
-    const mounted = new lab.Mounted(inside, JSON.stringify({ ...attributes, "": inlineCode(host) }), (news) => {
+    const mounted = new lab.Mounted(inside, JSON.stringify(attributes), (news) => {
       const { type, ...detail } = JSON.parse(news);
       if (type === "step") step = detail.step;
       if (type === "ready") resolve(mounted);

@@ -31,9 +31,11 @@ test("ten embeds load when near, share one download, and run apart", async (page
   await button(labs.first(), "Step").waitFor();
   assert.equal(await page.locator(".workbench").count(), 1);
   for (let index = 0; index < 10; index++) assert.equal(await call(labs.nth(index), "seek", index), index);
+  await editor(labs.nth(8)).fill("mine");
   await editor(labs.nth(9)).fill("broken");
   await shows(narration(labs.nth(9)), "does not compile");
-  for (let index = 0; index < 9; index++) assert.equal(await position(labs.nth(index)), index);
+  assert.equal(await page.evaluate(() => localStorage.length), 2);
+  for (let index = 0; index < 8; index++) assert.equal(await position(labs.nth(index)), index);
   assert.equal(site.server.requests.filter((file) => file.endsWith(".wasm")).length, 1);
 });
 

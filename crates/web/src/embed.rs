@@ -27,7 +27,7 @@ use crate::outside::store::use_storage;
 use crate::outside::use_loaded;
 use crate::workbench::{Layout, Message, Remote, Shared, Workbench};
 
-/// The element's attributes, and its text under the empty name.
+/// The element's attributes, with its `=text` and the `=identity` under which a reader's edits are kept.
 #[derive(PartialEq)]
 struct Attributes(BTreeMap<String, String>);
 
@@ -78,7 +78,7 @@ impl Attributes {
             None => {
                 let mut files = opening::files_at(addresses).await?;
                 if !files.iter().any(|file| Kind::of(&file.path) == Kind::Unit) {
-                    let text = self.get("").filter(|text| !text.trim().is_empty());
+                    let text = self.get("=text").filter(|text| !text.trim().is_empty());
                     let text = text.ok_or(refused("Give it a `lesson`, a `src` or some C to run.".into()))?;
                     files.push(Opened { path: "main.c".into(), bytes: Ok(text.into()) });
                 }
@@ -178,7 +178,8 @@ impl<S: Layout> PartialEq for KeptProps<S> {
 /// A workbench that keeps the reader's edits.
 #[component]
 fn Kept<S: Layout>(props: &KeptProps<S>) -> Html {
-    let (restored, on_save, alert) = use_storage::<S::Saved>(&opening::page_for(&props.visit.0), true);
+    let page = opening::page_for(&props.visit.0, props.embed.attributes.get("=identity").unwrap_or_default());
+    let (restored, on_save, alert) = use_storage::<S::Saved>(&page, true);
     let restored = if props.trim.is_read_only { Rc::default() } else { restored };
     let exit = html! { <a class="button" href={fetch::own("")} target="_blank">{"More lessons"}</a> };
     html! {

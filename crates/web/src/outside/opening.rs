@@ -9,6 +9,7 @@ use web_sys::Url;
 use super::fetch::{self, Failure, MANIFEST};
 use crate::model::sandbox::Examples;
 use crate::model::sandbox::opening::Opened;
+use crate::model::text::{MAX_CHARACTERS, utf16_length};
 use crate::model::visit::{Shown, Visit};
 
 #[derive(Clone)]
@@ -79,6 +80,9 @@ pub(crate) async fn files_at(addresses: &[&str]) -> Result<Vec<Opened>, Failure>
 
 pub(crate) async fn material_for(visit: &Visit) -> Result<Material, Failure> {
     Ok(match &visit.shown {
+        Shown::Lesson(shown) if shown.code.values().any(|code| utf16_length(&code.text) > MAX_CHARACTERS) => {
+            return Err(Failure::Refused("Its code is longer than the editor holds.".into()));
+        }
         Shown::Lesson(shown) => match shown.folder.clone().map(Lesson::load) {
             Some(lesson) => {
                 Material::Lesson(Rc::new(lesson.map_err(|it| Failure::Refused(it.to_string()))?), false)
@@ -92,8 +96,10 @@ pub(crate) async fn material_for(visit: &Visit) -> Result<Material, Failure> {
     })
 }
 
-/// Where a reader's changes to a link or an embed are kept, apart from their own work.
-pub(crate) fn page_for(visit: &Visit) -> String {
+/// Where a reader's changes to a link or an embed are kept, apart from their own work. `origin` is the text
+/// that it came from. The hash, FNV-1a, is part of stored keys and so must never change.
+pub(crate) fn page_for(visit: &Visit, origin: &str) -> String {
     let kind = if let Shown::Lesson(_) = visit.shown { "lesson" } else { "program" };
-    format!("visited-{kind}/{}", visit.fingerprint())
+    let step = |hash: u64, byte: u8| (hash ^ u64::from(byte)).wrapping_mul(0x100_0000_01b3);
+    format!("visited-{kind}/{:016x}", origin.bytes().fold(0xcbf2_9ce4_8422_2325, step))
 }

@@ -17,12 +17,13 @@ use crate::workbench::{DropZone, FilePicker, Picker, Shared};
 
 enum Picked {
     Lesson(Rc<Lesson>),
-    Visit(Rc<Visit>),
+    /// And the file's text.
+    Visit(Rc<Visit>, AttrValue),
 }
 
 fn shared(text: Result<String, String>) -> Result<Picked, String> {
-    let visit = text.map_err(|why| why + ".").and_then(|text| Visit::from_file(&text));
-    visit.map(|visit| Picked::Visit(Rc::new(visit))).map_err(|why| format!("The file did not open. {why}"))
+    let open = |text: String| Ok(Picked::Visit(Rc::new(Visit::from_file(&text)?), text.into()));
+    text.map_err(|why| why + ".").and_then(open).map_err(|why| format!("The file did not open. {why}"))
 }
 
 fn read(files: Vec<Opened>) -> Result<Picked, String> {
@@ -49,7 +50,9 @@ pub(super) fn OpenPage() -> Html {
         (_, Some(Ok(Picked::Lesson(lesson)))) | (Some(Ok(Some(lesson))), _) => {
             return lesson_desk(lesson, false);
         }
-        (_, Some(Ok(Picked::Visit(visit)))) => return html! { <VisitPage visit={Shared(visit.clone())} /> },
+        (_, Some(Ok(Picked::Visit(visit, origin)))) => {
+            return html! { <VisitPage visit={Shared(visit.clone())} {origin} /> };
+        }
         (Some(Err(failure)), _) => return failed("The lesson did not load", failure),
         (None, _) if is_fetching => return waiting("Loading the lesson…"),
         (_, picked) => picked.as_ref().and_then(|picked: &Result<Picked, String>| picked.as_ref().err()),

@@ -7,10 +7,12 @@ use yew::prelude::*;
 
 use super::desk::Desk;
 use super::frame::{dead_end, dead_end_with, failed, waiting};
-use super::route::{Assignment, parameter};
+use super::route::{Assignment, hash, parameter};
 use crate::model::course::{self, Course};
 use crate::model::record::Record;
+use crate::model::sandbox::project::MOST_FILES;
 use crate::model::sandbox::{Sandbox, Work};
+use crate::model::text::MAX_CHARACTERS;
 use crate::model::visit::{Shown, Visit};
 use crate::outside::fetch::{self, Failure};
 use crate::outside::opening::{self, Material};
@@ -82,7 +84,9 @@ pub(super) fn SandboxPage() -> Html {
     match loaded.as_deref() {
         None => waiting("Loading the examples…"),
         Some(Err(failure)) => failed("The sandbox did not load", failure),
-        Some(Ok((programs, Some(visit)))) => visit_desk(&Material::Programs(programs.clone()), visit),
+        Some(Ok((programs, Some(visit)))) => {
+            visit_desk(&Material::Programs(programs.clone()), visit, &hash())
+        }
         Some(Ok((programs, None))) => html! {
             <Desk<Sandbox> page="sandbox" place="Sandbox" source={Shared(programs.clone())} is_headless=true />
         },
@@ -92,7 +96,7 @@ pub(super) fn SandboxPage() -> Html {
 #[component]
 pub(super) fn LinkPage(props: &Props) -> Html {
     match &*use_memo((), |()| Visit::from_code(&props.text).map(Rc::new)) {
-        Ok(visit) => html! { <VisitPage visit={Shared(visit.clone())} /> },
+        Ok(visit) => html! { <VisitPage visit={Shared(visit.clone())} origin={&props.text} /> },
         Err(reason) => dead_end("The link did not open", reason, false),
     }
 }
@@ -100,6 +104,8 @@ pub(super) fn LinkPage(props: &Props) -> Html {
 #[derive(PartialEq, Properties)]
 pub(super) struct VisitProps {
     pub visit: Shared<Visit>,
+    /// The link or file that it was read from.
+    pub origin: AttrValue,
 }
 
 #[component]
@@ -108,7 +114,7 @@ pub(super) fn VisitPage(props: &VisitProps) -> Html {
     let loaded = use_loaded(async move || fetch::of_this_release(opening::material_for(&visit)).await);
     match loaded.as_deref() {
         None => waiting("Opening what was shared…"),
-        Some(Ok(material)) => visit_desk(material, &props.visit.0),
+        Some(Ok(material)) => visit_desk(material, &props.visit.0, &props.origin),
         Some(Err(failure)) => {
             let can_retry = matches!(failure, Failure::Other(_));
             dead_end_with(
@@ -124,8 +130,9 @@ pub(super) fn VisitPage(props: &VisitProps) -> Html {
 /// The code of a link whose lesson is gone.
 fn rescued(shown: &Shown) -> Html {
     let Shown::Lesson(shown) = shown else { return Html::default() };
+    let fits = |text: &str| text.len() <= MAX_CHARACTERS as usize;
     html! {
-        for (file, code) in &shown.code {
+        for (file, code) in shown.code.iter().filter(|(_, code)| fits(&code.text)).take(MOST_FILES) {
             <h2>{"Its "}<code>{file}</code></h2>
             <pre class="rescued" tabindex="0">{&code.text}</pre>
         }
@@ -141,8 +148,8 @@ fn keep<Saved: Record>(page: &str, add: impl FnOnce(&mut Saved)) -> Result<Strin
     store.trouble.map_or(Ok(format!("#/{page}")), Err)
 }
 
-fn visit_desk(material: &Material, visit: &Rc<Visit>) -> Html {
-    let (page, visit) = (opening::page_for(visit), Shared(visit.clone()));
+fn visit_desk(material: &Material, visit: &Rc<Visit>, origin: &str) -> Html {
+    let (page, visit) = (opening::page_for(visit, origin), Shared(visit.clone()));
     let own = material.clone();
     let on_keep = Callback::from(move |shown: Shown| match (&own, shown) {
         (Material::Lesson(lesson, _), Shown::Lesson(shown)) => {

@@ -77,7 +77,7 @@ pub(super) fn ReferencePage() -> Html {
     html! {
         <>
             {header(Some("Reference"))}
-            <main class="page narrow reference">
+            <main class="page narrow lookup">
                 <h1>{"What does it mean?"}</h1>
                 <p class="lead">{"Type the number, name or message that you were given. Most errors link to a run that produces them."}</p>
                 <input type="search" aria-label="Search the reference" placeholder="12, RNR, Cannot allocate memory"

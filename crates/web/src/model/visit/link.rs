@@ -81,19 +81,8 @@ impl Visit {
         check_version(file.version)?;
         parse(file.visit.get())
     }
-
-    /// Names the record in which the reader's own changes to it are kept.
-    pub fn fingerprint(&self) -> String {
-        fingerprint(&json(&self.shown))
-    }
 }
 
 fn parse(json: &str) -> Result<Visit, String> {
     serde_json::from_str(json).map_err(|error| format!("Its contents are damaged: {error}."))
-}
-
-/// FNV-1a. It is part of storage keys, so it must never change.
-pub(crate) fn fingerprint(text: &str) -> String {
-    let step = |hash: u64, byte: u8| (hash ^ u64::from(byte)).wrapping_mul(0x100_0000_01b3);
-    format!("{:016x}", text.bytes().fold(0xcbf2_9ce4_8422_2325, step))
 }

@@ -135,6 +135,23 @@ fn moves_and_names_that_are_gone_cost_no_code() {
 }
 
 #[test]
+fn moves_on_things_that_do_not_exist_are_refused() {
+    let file = include_str!("program-v1.json");
+    let moves = [
+        r#"{"act": ["cut 99", 1]}"#,
+        r#"{"act": ["drop 99", 1]}"#,
+        r#"{"type": {"host": 99, "bytes": []}}"#,
+        r#"{"end_input": {"host": 99}}"#,
+        r#"{"start": {"host": 99, "arguments": []}}"#,
+        r#"{"usual": 18446744073709551615}"#,
+    ];
+    for entry in moves {
+        let visit = Visit::from_file(&file.replace(r#"{"act": ["main", 1]}"#, entry)).unwrap();
+        assert!(arrive_in_sandbox(&visit).notice.unwrap().contains("could follow only"), "{entry}");
+    }
+}
+
+#[test]
 fn a_bad_link_says_what_is_wrong_with_it() {
     let code = include_str!("link-v1.txt").trim();
     let refusal = |code: &str| Visit::from_code(code).unwrap_err();

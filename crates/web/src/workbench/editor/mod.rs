@@ -82,7 +82,7 @@ pub(super) fn Editor(props: &Props) -> Html {
     let plain = props.text.len() > MAX_COLOURED_BYTES || line_count > MAX_COLOURED_LINES;
     let is_drawn = !plain && *was_shown.borrow();
     let line_of = use_callback(props.numbers.clone(), |row: u32, numbers| {
-        numbers.as_ref().and_then(|numbers| numbers.get(row as usize - 1).copied()).unwrap_or(row)
+        numbers.as_ref().and_then(|numbers| numbers.get(row.checked_sub(1)? as usize).copied()).unwrap_or(row)
     });
     let on_breakpoint = props.send.reform({
         let line_of = line_of.clone();
