@@ -161,7 +161,7 @@ pub(super) async fn lesson(folder: &str) -> Result<Lesson, Failure> {
         },
         _ => text(format!("{folder}/{file}")).await,
     };
-    let texts = try_join_all(preview.files.iter().map(|name| file(name))).await;
+    let texts = try_join_all(preview.files.iter().map(file)).await;
     let texts = texts.map_err(|failure| Failure::Other(failure.reason()))?;
     let mut files: Texts = preview.files.into_iter().zip(texts).collect();
     files.insert(MANIFEST.into(), manifest);
