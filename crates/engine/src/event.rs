@@ -28,6 +28,8 @@ pub(crate) enum Event {
         label: String,
         clause: String,
     },
+    /// What a call will lead to, as a clause. It goes among the step's notes, which a lesson can hide.
+    Remark(String),
     /// A post has read the field at this address.
     Copied {
         address: u64,

@@ -5,7 +5,7 @@ use std::net::SocketAddr;
 use super::Context;
 use crate::aside::{Origin, Site};
 use crate::cm::Handle;
-use crate::explain::Why;
+use crate::explain::{Why, pkey_table};
 use crate::fabric::{Fabric, Listen};
 use crate::words::duration;
 
@@ -16,13 +16,15 @@ impl Context<'_> {
     /// `asked` is this side's call, and `refused` the call that the REJ came from.
     pub(super) fn explain_rejection(&mut self, handle: Handle, reason: u16, asked: Origin, refused: Origin) {
         self.point_out(|context| {
-            let (fabric, peer) = (&*context.fabric, context.stack.identifiers.ids.get(&handle)?.destination?);
+            let (fabric, id) = (&*context.fabric, context.stack.identifiers.ids.get(&handle)?);
+            let peer = id.destination?;
             let why = match (reason, refused.0) {
                 (4, site) => Why::new(format!("{peer} gave up on its request")).at(site, "it did so here"),
                 (8, _) => nobody_listens(fabric, context.host, peer),
                 (10, _) => {
                     Why::new(format!("{peer} still has a connection to this QP")).fix("connect a new QP")
                 }
+                (12, _) => lacks_pkey(fabric, peer, id.path?.pkey),
                 (28, None) => Why::new(format!("the program at {peer} exited without accepting it"))
                     .fix("see why that program ended"),
                 // The kernel answers by itself for a listener that is bound to another address.
@@ -30,6 +32,10 @@ impl Context<'_> {
                 (28, site) => refused_at(peer, site),
                 _ => Why::new(format!("the CM at {peer} refused it")),
             };
+            if id.is_unanswered {
+                let why = why.note("an id gets no events until it is accepted, so the server learns of this only when `rdma_accept` fails");
+                return Some(why.failure(asked.0?, "this request is withdrawn before the server accepts it"));
+            }
             Some(why.failure(asked.0?, format!("this ends in RDMA_CM_EVENT_REJECTED with status {reason}")))
         });
     }
@@ -39,6 +45,18 @@ fn refused_at(peer: SocketAddr, site: Option<Site>) -> Why {
     Why::new(format!("the program at {peer} rejected it, or destroyed its id"))
         .at(site, "it did so here")
         .fix("see why that line ran; any private data that it sent are in the event")
+}
+
+fn lacks_pkey(fabric: &Fabric, peer: SocketAddr, pkey: u16) -> Why {
+    let why = Why::new(format!(
+        "the request's path has the P_Key {pkey:#06x}, and the port at {peer} is not in that partition"
+    ));
+    let host =
+        (0..fabric.topology().hosts()).find(|&host| peer.ip().to_canonical() == Fabric::ip_address(host));
+    host.into_iter()
+        .fold(why, |why, host| why.note(pkey_table(fabric, host)))
+        .note("reason 12 is called “invalid GID”, but it is given for any path that the server cannot use")
+        .fix("connect a new id, whose route is resolved in a partition that both ports are in now")
 }
 
 fn nobody_listens(fabric: &Fabric, own: usize, peer: SocketAddr) -> Why {

@@ -177,6 +177,7 @@ impl Context<'_> {
                     (found.dlid, found.service_level);
                 (path.pkey, path.mtu, path.ack_timeout) =
                     (found.pkey, found.mtu, (found.lifetime + 1).min(31));
+                path.management.address.static_rate = found.rate;
                 id.phase = Phase::RouteResolved;
                 return self.identifiers().raise(CmEvent::new(handle, EventKind::RouteResolved, 0));
             }

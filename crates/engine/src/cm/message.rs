@@ -147,6 +147,7 @@ pub(super) fn request(id: ConnectionId, adapter: &Adapter, service: u64, path: &
         .with(req::REMOTE_LID, lid(address.dlid))
         .with_bytes(req::LOCAL_GID, &path.own_gid(port).0)
         .with_bytes(req::REMOTE_GID, &path.gid.0)
+        .with(req::RATE, address.static_rate)
         .with(req::TRAFFIC_CLASS, route.traffic_class)
         .with(req::HOP_LIMIT, route.hop_limit)
         .with(req::SERVICE_LEVEL, address.sl)

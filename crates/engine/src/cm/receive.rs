@@ -137,6 +137,7 @@ fn return_path(adapter: &Adapter, incoming: &Incoming) -> Option<Path> {
     let (mad, mut address) = (&incoming.mad, incoming.from.address);
     let pkey = mad.get(req::PKEY) as u16;
     address.sl = mad.get(req::SERVICE_LEVEL) as u8;
+    address.static_rate = mad.get(req::RATE) as u8;
     if let Some(route) = &mut address.grh {
         (route.hop_limit, route.traffic_class) =
             (mad.get(req::HOP_LIMIT) as u8, mad.get(req::TRAFFIC_CLASS) as u8);

@@ -11,6 +11,7 @@ mod problems;
 mod refusals;
 mod requests;
 mod traffic;
+mod values;
 mod waiting;
 
 use cvm::Span;
@@ -27,6 +28,7 @@ pub(crate) use requests::findings;
 pub(crate) use traffic::request_name;
 pub(crate) use waiting::{stalled, stranded, unsignaled};
 
+use self::values::{brief, last_field};
 use crate::aside::Site;
 use crate::event::Event;
 use crate::fabric::Traffic;
@@ -140,7 +142,7 @@ fn clause(event: &Event, world: &World) -> Option<Clause> {
             Clause::new(Rank::Stack, "window", text)
         }
         Event::Waits { reason } => Clause::new(Rank::Stack, "wait", format!("has to wait for {reason}")),
-        Event::PKeyRead { .. } | Event::CmEventTaken { .. } => return None,
+        Event::PKeyRead { .. } | Event::CmEventTaken { .. } | Event::Remark(_) => return None,
         Event::Slept => Clause::new(Rank::Stack, "sleep", "sleeps, which rules out no schedule"),
         Event::TimerFired { thread, reason } => {
             let text = format!("runs out for {}, which was waiting for {reason}", world.thread_name(*thread));
@@ -167,8 +169,8 @@ fn code_clause(host: usize, event: &cvm::Event, world: &World) -> Option<Clause>
     let code = |span: &Span| excerpt(world.sources(host).snippet(*span), CODE_WIDTH);
     let (span, clause) = match event {
         cvm::Event::Assigned { target, value } => {
-            let (name, value) = (code(target), brief(value, world));
-            let field = name.rsplit(['.', '>']).next().unwrap_or(&name);
+            let (name, value) = (code(target), brief(world.sources(host).snippet(*target), value, world));
+            let field = last_field(&name);
             (
                 target,
                 Clause::new(Rank::Code, format!("{field} ← {value}"), format!("sets `{name}` to {value}")),
@@ -179,7 +181,8 @@ fn code_clause(host: usize, event: &cvm::Event, world: &World) -> Option<Clause>
             (condition, Clause::new(Rank::Code, format!("test: {taken}"), text))
         }
         cvm::Event::Returned { function, value, span } => {
-            let value = value.as_ref().map(|value| format!(" {}", brief(value, world))).unwrap_or_default();
+            let value =
+                value.as_ref().map(|value| format!(" {}", brief(function, value, world))).unwrap_or_default();
             (
                 span,
                 Clause::new(
@@ -212,20 +215,11 @@ fn open_call(events: &[Event], world: &World) -> Option<Clause> {
     Some(Clause::new(Rank::Code, function, format!("calls `{function}`")))
 }
 
-/// A value for a sentence. An address keeps only the digits that tell it from its neighbours.
-fn brief(value: &str, world: &World) -> String {
-    const ADDRESS_DIGITS: usize = 12;
-    if let Some(name) = world.ipoib_namer().and_then(|names| names.value(value)) {
-        return name;
-    }
-    match value.strip_prefix("0x") {
-        Some(digits) if digits.len() == ADDRESS_DIGITS && digits.is_ascii() => format!("0x…{}", &digits[6..]),
-        _ => excerpt(value, CODE_WIDTH),
-    }
-}
-
 fn note(event: &Event) -> Option<String> {
-    Finding::of(event).map(|finding| sentence(&finding.brief()))
+    match event {
+        Event::Remark(clause) => Some(sentence(clause)),
+        _ => Finding::of(event).map(|finding| sentence(&finding.brief())),
+    }
 }
 
 fn store(event: &Event, world: &World) -> Option<Store> {
@@ -233,7 +227,7 @@ fn store(event: &Event, world: &World) -> Option<Store> {
     world.host_rules(*host).steps_in(target.file).then(|| Store {
         location: world.sources(*host).locate(*target),
         target: excerpt(world.sources(*host).snippet(*target), CODE_WIDTH),
-        value: brief(value, world),
+        value: brief(world.sources(*host).snippet(*target), value, world),
     })
 }
 

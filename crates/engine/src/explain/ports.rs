@@ -27,6 +27,10 @@ pub(crate) fn pkey_table(fabric: &Fabric, host: usize) -> String {
 pub(crate) fn inactive_port(fabric: &Fabric, host: usize) -> Option<Why> {
     let (port, name) = (&fabric.adapter(host).port, fabric.name(host));
     (!port.is_active).then(|| match port.awaits_manager {
+        true if port.lid != 0 => {
+            Why::new(format!("the port of {name} has a LID, but has been left in {}", port.state().0))
+                .fix("have the subnet manager take it to ARMED, and then to ACTIVE")
+        }
         true => Why::new(format!(
             "the port of {name} is in INIT: its link is up, but no subnet manager has given it a LID"
         ))

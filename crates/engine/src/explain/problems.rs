@@ -65,6 +65,12 @@ impl<'a> Exchange<'a> {
         self.add_to(Why::new(self.located(problem)), problem)
     }
 
+    /// The same for a problem that the sender found in an answer.
+    pub fn diagnose_answer(&self, problem: &Problem) -> Why {
+        let back = Exchange { receiver: Some(self.sender), ..*self };
+        self.add_to(Why::new(back.located(problem)), problem)
+    }
+
     fn located(&self, problem: &Problem) -> String {
         match (problem, self.receiver) {
             (Problem::ReceiveTooSmall { qp, room, needed, is_datagram, .. }, Some((host, _))) => {
@@ -105,6 +111,7 @@ impl<'a> Exchange<'a> {
                 }
             }
             Problem::NoSuchPort { .. } | Problem::Undeliverable(_) | Problem::OtherGid(_) => self.wrong_address(why),
+            Problem::Misconfigured { advice, .. } => why.fix(*advice),
             Problem::NoSuchQp(qp) => self.missing_qp(why, target, *qp),
             Problem::NotReady { qp, state, .. } => self.unready_qp(why, (target, *qp), *state),
             Problem::OtherService { .. } => why.fix("create both QPs with the same `qp_type`, and check the QP number"),

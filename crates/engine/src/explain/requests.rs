@@ -73,6 +73,9 @@ fn failed(fabric: &Fabric, host: usize, completion: &Completion, happened: &[Tra
             let (posted, length) = (flight.parcel.tag.0.origin.0, request.map(|wqe| wqe.length));
             Exchange { posted, length, ..exchange_of(fabric, flight) }.diagnose(problem)
         }
+        None if completion.status == WcStatus::BadResponse => {
+            Exchange::of(fabric, host, qp).diagnose_answer(problem)
+        }
         None if completion.status == WcStatus::RemoteOperation => {
             let why = Exchange::of(fabric, host, qp).diagnose(problem);
             Why {

@@ -28,11 +28,15 @@ pub(crate) fn stalled(fabric: &Fabric, host: usize, id: QpId) -> Option<Finding>
             and(exchange.diagnose(loss), "with `timeout` = 0 it is never sent again")
         }
         (_, Some(loss @ Problem::NoReceive(queue))) if qp.attr.rnr_retry == 7 => {
-            let starved = fabric.history().starved.get(&(exchange.receiver?.0, *queue))?;
-            let waited = duration(fabric.clock() - starved.first.nanoseconds);
-            exchange
-                .rnr_settings(and(exchange.diagnose(loss), "`rnr_retry` = 7 retries for ever"))
-                .note(format!("it has been refused {} in {waited}", times(starved.refusals)))
+            let why = exchange.rnr_settings(and(exchange.diagnose(loss), "`rnr_retry` = 7 retries for ever"));
+            // The checker keeps no history.
+            fabric.history().starved.get(&(exchange.receiver?.0, *queue)).into_iter().fold(
+                why,
+                |why, starved| {
+                    let waited = duration(fabric.clock() - starved.first.nanoseconds);
+                    why.note(format!("it has been refused {} in {waited}", times(starved.refusals)))
+                },
+            )
         }
         _ => return None,
     };

@@ -111,7 +111,7 @@ impl Fabric {
     fn reach(&self, flight: &Flight) -> Result<usize, Problem> {
         let packet = &flight.parcel.packet;
         if self.adapters.get(flight.from).is_some_and(|adapter| adapter.port.awaits_manager) {
-            return Err(Problem::NoManager);
+            return Err(self.unready(flight.from));
         }
         let no_such_port =
             || Problem::NoSuchPort { address: packet.route.destination_text(), ports: self.ports_text() };

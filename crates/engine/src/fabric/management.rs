@@ -12,6 +12,7 @@ use crate::verbs::{AddressVector, Gid, Mtu, Port, QpId};
 use crate::wire::mad::smp::{self, PERMISSIVE_LID, directed, notice};
 use crate::wire::mad::{METHOD_GET_RESPONSE, METHOD_SET, METHOD_TRAP, Mad};
 use crate::wire::{Body, DEFAULT_PKEY, Packet, Route, Service};
+use crate::words::listed;
 
 const SUBNET_MANAGEMENT: QpId = QpId(0);
 
@@ -102,6 +103,7 @@ impl Fabric {
             let port = Port {
                 is_active: Fabric::is_active_in(&managed.subnet, host),
                 awaits_manager: matches!(set.state(), PortState::Initialize | PortState::Armed),
+                is_armed: set.state() == PortState::Armed,
                 lid: set.lid,
                 sm_lid: set.sm_lid,
                 pkeys: set.pkeys.clone(),
@@ -140,11 +142,50 @@ impl Fabric {
     pub(super) fn misrouting(&self, from: usize, to: usize) -> Option<Problem> {
         let subnet = &self.managed.as_deref().filter(|managed| !managed.is_manager_running)?.subnet;
         let lid = self.adapters.get(to)?.port.lid;
-        let Trip { hops, end } = subnet.trace(subnet.main_port(from), lid);
-        let Some(End { node, port }) = idle_port(subnet, &hops) else {
-            return end.err().map(|stop| self.problem_of(stop, false, lid));
+        let trip = subnet.trace(subnet.main_port(from), lid);
+        if let Some(end) = idle_port(subnet, &trip.hops) {
+            return Some(self.idle(subnet, end));
+        }
+        let (why, advice) = match trip.end {
+            Ok(end) => (
+                format!(
+                    "it goes no further than {}, which has LID {lid} as well as {}",
+                    self.name(end.node),
+                    self.name(to)
+                ),
+                "give every port a LID of its own",
+            ),
+            Err(stop) => match self.problem_of(stop, &trip, false, lid) {
+                Problem::Undeliverable(why) => (
+                    why,
+                    "have each switch on the way forward that LID out of the port that leads towards it",
+                ),
+                other => return Some(other),
+            },
         };
-        Some(Problem::Undeliverable(format!("port {port} of {} is not ACTIVE", self.name(node))))
+        Some(Problem::Misconfigured { why, advice })
+    }
+
+    /// Why a port that awaits a manager sends nothing.
+    pub(super) fn unready(&self, host: usize) -> Problem {
+        match self.subnet() {
+            Some((subnet, _)) if self.adapters[host].port.lid != 0 => {
+                self.idle(subnet, subnet.main_port(host))
+            }
+            _ => Problem::NoManager,
+        }
+    }
+
+    fn idle(&self, subnet: &Subnet, end: End) -> Problem {
+        let state = match subnet.port(end).state() {
+            PortState::Down => "DOWN",
+            PortState::Armed => "ARMED",
+            _ => "in INIT",
+        };
+        Problem::Misconfigured {
+            why: format!("port {} of {} is not ACTIVE, but {state}", end.port, self.name(end.node)),
+            advice: "take every port on the way to ARMED, and then to ACTIVE",
+        }
     }
 
     /// Why a packet for a port that is no host's comes to nothing.
@@ -200,7 +241,9 @@ impl Fabric {
         let is_directed = mad.class() == smp::CLASS_DIRECTED;
         let end = match trip.end {
             Ok(end) => end,
-            Err(stop) => return self.lose(flight, self.problem_of(stop, is_directed, destination), log),
+            Err(stop) => {
+                return self.lose(flight, self.problem_of(stop, &trip, is_directed, destination), log);
+            }
         };
         let mad = if is_directed { trip.deliver(mad) } else { mad };
         let tag = flight.parcel.tag.0.clone();
@@ -225,7 +268,7 @@ impl Fabric {
         }
     }
 
-    fn problem_of(&self, stop: Stop, is_directed: bool, lid: u16) -> Problem {
+    fn problem_of(&self, stop: Stop, trip: &Trip, is_directed: bool, lid: u16) -> Problem {
         let name = |node: NodeId| &self.topology.names()[node];
         Problem::Undeliverable(match stop {
             Stop::Cut(link) => return Problem::LinkDown(self.topology.link_name(link)),
@@ -235,6 +278,10 @@ impl Fabric {
             }
             Stop::NotASwitch(node) => format!("it comes to {}, which does not have LID {lid}", name(node)),
             Stop::NoRoute(node) => format!("{} has no route to LID {lid}", name(node)),
+            Stop::Loop => format!(
+                "the tables of {} send LID {lid} round in a loop",
+                listed(trip.revisited().into_iter().map(name), "and")
+            ),
         })
     }
 

@@ -21,8 +21,10 @@ pub(crate) enum Stop {
     Unplugged(End),
     /// This node is an adapter, and passes nothing on.
     NotASwitch(usize),
-    /// This switch has no port for the LID, or is part of a loop.
+    /// This switch has no port for the LID.
     NoRoute(usize),
+    /// The tables send it round and round.
+    Loop,
 }
 
 impl Subnet {
@@ -37,7 +39,10 @@ impl Subnet {
                 return if hops == 0 { Ok(Some(at.port)) } else { Err(Stop::NotASwitch(at.node)) };
             }
             // No two nodes that a manager can reach are further apart than this.
-            let is_forwarded = lid <= node.forwarding_top && hops <= 2 * MOST_HOPS;
+            if hops > 2 * MOST_HOPS {
+                return Err(Stop::Loop);
+            }
+            let is_forwarded = lid <= node.forwarding_top;
             let port = node.forwarding.get(usize::from(lid)).filter(|port| is_forwarded && **port != NO_PORT);
             port.map(|port| Some(*port)).ok_or(Stop::NoRoute(at.node))
         })
@@ -88,6 +93,14 @@ impl Subnet {
 }
 
 impl Trip {
+    /// The nodes that it comes to more than once, in the order in which it first does.
+    pub fn revisited(&self) -> Vec<usize> {
+        let nodes = || self.hops.iter().map(|(_, entry)| entry.node);
+        let is_second_visit =
+            |&(hop, node): &(usize, usize)| nodes().take(hop).filter(|&at| at == node).count() == 1;
+        nodes().enumerate().filter(is_second_visit).map(|(_, node)| node).collect()
+    }
+
     /// A directed SMP as this trip leaves it. On the way out, each node notes the port that it came in at.
     pub fn deliver(&self, mut smp: Mad) -> Mad {
         if smp.get(directed::IS_RETURNING) != 0 {

@@ -36,6 +36,10 @@ impl Qp {
         last.is_some_and(|attempt| matches!(*attempt.problem, Problem::NoReceive(_)))
     }
 
+    pub(crate) fn waits_for_ever_for_a_receive(&self) -> bool {
+        self.waits_for_a_receive() && self.attr.rnr_retry == RNR_FOR_EVER
+    }
+
     /// Whether it is waiting out an RNR NAK, and would never give up.
     pub(crate) fn retries_for_ever(&self) -> bool {
         self.requester.stall == Some(Stall::Rnr) && self.attr.rnr_retry == RNR_FOR_EVER

@@ -24,6 +24,7 @@ pub(crate) enum Problem {
     LinkDown(String),
     NoManager,
     Undeliverable(String),
+    Misconfigured { why: String, advice: &'static str },
     NoWay { from: String, to: String },
     NoSuchPort { address: String, ports: String },
     OverLinkMtu { length: u32, mtu: u32 },
@@ -88,6 +89,7 @@ impl Problem {
                 | LinkDown(_)
                 | NoManager
                 | Undeliverable(_)
+                | Misconfigured { .. }
                 | NoWay { .. }
                 | NoSuchPort { .. }
                 | OverLinkMtu { .. }
@@ -104,7 +106,7 @@ impl Problem {
         match self {
             Problem::Dropped => "dropped",
             Problem::LinkDown(_) | Problem::NoWay { .. } => "link down",
-            Problem::Undeliverable(_) | Problem::NoManager => "no route",
+            Problem::Undeliverable(_) | Problem::Misconfigured { .. } | Problem::NoManager => "no route",
             Problem::NoSuchPort { .. } | Problem::OtherGid(_) => "no such port",
             Problem::OverLinkMtu { .. } | Problem::PacketSize { .. } => "wrong size",
             Problem::NoSuchQp(_) => "no such QP",
@@ -125,7 +127,7 @@ impl fmt::Display for Problem {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Problem::Dropped => write!(f, "the network dropped it"),
-            Problem::Undeliverable(why) => f.write_str(why),
+            Problem::Undeliverable(why) | Problem::Misconfigured { why, .. } => f.write_str(why),
             Problem::LinkDown(link) => write!(f, "the link {link} is cut"),
             Problem::NoManager => write!(f, "no subnet manager has brought the subnet up"),
             Problem::NoWay { from, to } => write!(f, "no cable leads from {from} to {to}"),

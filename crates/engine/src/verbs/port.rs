@@ -126,6 +126,8 @@ pub struct Port {
     pub is_active: bool,
     /// Its link is up, but no subnet manager has made it active.
     pub awaits_manager: bool,
+    /// A manager has taken it halfway.
+    pub(crate) is_armed: bool,
     /// Zero on RoCE, which has no LIDs.
     pub lid: u16,
     pub sm_lid: u16,
@@ -159,6 +161,7 @@ impl Port {
             pkeys: vec![DEFAULT_PKEY],
             is_active: true,
             awaits_manager: false,
+            is_armed: false,
             bad_pkey_cntr: 0,
             qkey_viol_cntr: 0,
             child_pkey: None,
@@ -180,6 +183,7 @@ impl Port {
             pkeys: vec![DEFAULT_PKEY],
             is_active: true,
             awaits_manager: false,
+            is_armed: false,
             bad_pkey_cntr: 0,
             qkey_viol_cntr: 0,
             child_pkey: None,
@@ -190,6 +194,7 @@ impl Port {
     pub(crate) fn state(&self) -> (&'static str, u32) {
         match (self.is_active, self.awaits_manager) {
             (true, _) => ("ACTIVE", 4),
+            (_, true) if self.is_armed => ("ARMED", 3),
             (_, true) => ("INIT", 2),
             _ => ("DOWN", 1),
         }

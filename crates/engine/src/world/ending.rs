@@ -8,7 +8,7 @@ use crate::event::Sink;
 use crate::os::Awaited;
 use crate::verbs::QpState;
 use crate::violation::{Violation, ViolationKind};
-use crate::words::{grouped, plural};
+use crate::words::{excerpt, grouped, plural};
 
 /// How long the other hosts may go on once the last has exited.
 const CLOSING_NANOSECONDS: u64 = 10_000_000_000;
@@ -16,6 +16,8 @@ const CLOSING_NANOSECONDS: u64 = 10_000_000_000;
 const SPINNING_NANOSECONDS: u64 = 10_000_000;
 /// The retries that are shown, with every thread stuck, before a run that only retries is ended.
 const MOST_LONE_RETRIES: u32 = 16;
+/// The most characters of a call that a message quotes.
+const CALL_WIDTH: usize = 40;
 
 impl World {
     /// Starts hosts, and ends the run if its time has come.
@@ -189,7 +191,8 @@ impl World {
             let doing = self.wait_clause(thread).unwrap_or_else(|| otherwise.to_owned());
             format!("{} {doing}", self.thread_name(thread))
         };
-        let message = format!("{headline}: {}", live().map(clause).collect::<Vec<_>>().join("; "));
+        let clauses: Vec<String> = live().map(clause).chain(self.endless_retry()).collect();
+        let message = format!("{headline}: {}", clauses.join("; "));
         // A thread that only waits for another to end is never the culprit.
         let is_joining = |thread: Thread| {
             self.machine(thread.host).waiting(thread.id).is_some_and(|w| matches!(w.on, WaitOn::Thread(_)))
@@ -197,13 +200,23 @@ impl World {
         let culprit = live().min_by_key(|thread| is_joining(*thread) || self.hold_on(*thread).is_some());
         let mut violation = self.violation_at(kind, &message, culprit.and_then(|thread| self.place(thread)));
         let others = live().filter(|thread| Some(*thread) != culprit);
-        violation.notes.extend(others.filter_map(|t| Some((self.locate(self.place(t)?), clause(t)))));
+        let whereabouts = |t| Some((self.locate(self.place(t)?), format!("{} is here", self.thread_name(t))));
+        violation.notes.extend(others.filter_map(whereabouts));
         // A lesson's verdict stands alone. Elsewhere the causes are explanations, which can be hidden.
         let causes = (0..self.hosts.len())
             .filter(|_| self.rules.is_lesson)
             .flat_map(|host| self.endless_waits(host, true));
         violation.causes.extend(causes.map(|finding| (self.locate(finding.site), finding.brief())));
         violation
+    }
+
+    /// In a lesson, the first QP that keeps the network busy to no end.
+    fn endless_retry(&self) -> Option<String> {
+        (0..self.hosts.len()).filter(|_| self.rules.is_lesson).find_map(|host| {
+            let (id, _) =
+                self.fabric.adapter(host).qps.iter().find(|(_, qp)| qp.waits_for_ever_for_a_receive())?;
+            Some(format!("{id}{} gets RNR NAKs, and retries for ever", self.fabric.on(host)))
+        })
     }
 
     fn violation_at(&self, kind: ViolationKind, message: &str, site: Option<Site>) -> Violation {
@@ -260,11 +273,16 @@ impl World {
         let is_kept = |address| {
             stack.handles.keeps(address) || stack.ipoib.as_ref().is_some_and(|own| own.keeps(address))
         };
-        let block = self.machine(host).memory().heap_blocks().find(|block| !is_kept(block.address))?;
+        let leaked = self.machine(host).memory().heap_blocks().filter(|block| !is_kept(block.address));
+        // An id comes first, since the library may have made a channel, CQs and an event for it.
+        let block = leaked.min_by_key(|block| !stack.handles.is_cm_id(block.address))?;
         let place = if self.hosts.len() > 1 { self.fabric.on(host) } else { String::new() };
-        let message = match stack.handles.object_at(block.address) {
-            Some(object) => format!("{object}{place} is never destroyed"),
-            None => format!("a block of {}{place} is never freed", plural(block.size, "byte")),
+        let message = match stack.handles.describe(block.address) {
+            Some((name, ended)) => format!("{name}{place} is never {ended}"),
+            None => {
+                let call = excerpt(self.sources(host).snippet(block.site), CALL_WIDTH);
+                format!("a block of {}{place}, from `{call}`, is never freed", plural(block.size, "byte"))
+            }
         };
         Some(leak(message, Some(block.site)))
     }

@@ -10,6 +10,7 @@ mod peers;
 mod pkey_membership;
 mod qp_cap_overflow;
 mod session;
+mod wording;
 
 use std::fs;
 use std::path::Path;

@@ -1,6 +1,7 @@
 //! The verbs as C programs see them.
 
 mod captures;
+mod causes;
 mod connections;
 mod hardware;
 mod header;

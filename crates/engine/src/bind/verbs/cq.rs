@@ -4,6 +4,8 @@ use super::events::publish_users;
 use super::layout::{ibv_cq, ibv_wc};
 use super::record::Image;
 use super::verb::{Answer, Verb};
+use crate::event::Event;
+use crate::explain::request_name;
 use crate::verbs::{Adapter, Completion, CqId, WcStatus};
 use crate::words::{listed, plural};
 
@@ -55,9 +57,16 @@ pub(super) fn arm(verb: &mut Verb) -> Answer {
     let waiting = verb.adapter().cq(cq)?.entries.len() as u64;
     verb.did("arm CQ", || {
         let which = if solicited_only { "solicited or failed completion" } else { "completion" };
-        let late = format!("; the {} already there will raise none", plural(waiting, "completion"));
-        format!("asks {cq} for an event at its next {which}{}", if waiting > 0 { &late } else { "" })
+        format!("asks {cq} for an event at its next {which}")
     });
+    if waiting > 0 {
+        verb.context.emit(|| {
+            Event::Remark(format!(
+                "the {} already in {cq} will raise no event",
+                plural(waiting, "completion")
+            ))
+        });
+    }
     Ok(0)
 }
 
@@ -78,12 +87,8 @@ pub(super) fn poll(verb: &mut Verb) -> Answer {
         verb.call.memory_mut().write(array + index * size, &image(&completion))?;
         verb.context.polled(verb.call.memory_mut(), cq, &completion, site);
         if verb.context.sink.listening() && named.len() < COMPLETIONS_NAMED {
-            named.push(format!(
-                "{} {}, with `{}`",
-                completion.opcode.noun(),
-                completion.wr_id,
-                completion.status.name()
-            ));
+            let request = request_name(completion.opcode.noun(), completion.wr_id);
+            named.push(format!("{request}, with `{}`", completion.status.name()));
         }
     }
     verb.did("poll CQ", || {

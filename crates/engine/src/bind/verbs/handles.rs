@@ -48,9 +48,19 @@ impl Handles {
             || self.strings.values().any(|&text| text == address)
     }
 
-    /// The object whose structure is at `address`.
-    pub(crate) fn object_at(&self, address: u64) -> Option<Object> {
-        if let Handle::Object(object) = self.get(address)? { Some(object) } else { None }
+    /// What the structure at `address` is, and what the program should have done with it.
+    pub(crate) fn describe(&self, address: u64) -> Option<(String, &'static str)> {
+        Some(match self.get(address)? {
+            Handle::Object(object) | Handle::Orphan(object) => (object.to_string(), "destroyed"),
+            Handle::DeviceList => ("a list of devices".into(), "freed"),
+            Handle::CmChannel(_) => ("an rdma_cm event channel".into(), "destroyed"),
+            Handle::CmId(id) => (format!("rdma_cm {id}"), "destroyed"),
+            Handle::CmEvent(id) => (format!("an event of rdma_cm {id}"), "acknowledged"),
+        })
+    }
+
+    pub(crate) fn is_cm_id(&self, address: u64) -> bool {
+        matches!(self.get(address), Some(Handle::CmId(_)))
     }
 
     /// Negative if more were acknowledged than taken, which blocks a destroy just the same.

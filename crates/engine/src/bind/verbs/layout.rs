@@ -139,8 +139,8 @@ layouts! {
     sockaddr_in6: 28 { sin6_addr: 8 + 16 }
     ibv_sa_path_rec: 64 {
         dgid: 0 + 16, sgid: 16 + 16, dlid: 32 + 2, slid: 34 + 2, hop_limit: 44 + 1, traffic_class: 45 + 1,
-        reversible: 48 + 4, pkey: 54 + 2, sl: 56 + 1, mtu_selector: 57 + 1, mtu: 58 + 1,
-        packet_life_time_selector: 61 + 1, packet_life_time: 62 + 1,
+        reversible: 48 + 4, numb_path: 52 + 1, pkey: 54 + 2, sl: 56 + 1, mtu_selector: 57 + 1, mtu: 58 + 1,
+        rate_selector: 59 + 1, rate: 60 + 1, packet_life_time_selector: 61 + 1, packet_life_time: 62 + 1,
     }
     rdma_event_channel: 4 { fd: 0 + 4 }
     rdma_cm_id: 416 {

@@ -46,6 +46,7 @@ layouts! {
         REMOTE_LID "Remote LID": 54, 16;
         LOCAL_GID "Local GID": 56, 128;
         REMOTE_GID "Remote GID": 72, 128;
+        RATE "Packet rate": 91 + 2, 6;
         TRAFFIC_CLASS "Traffic class": 92, 8;
         HOP_LIMIT "Hop limit": 93, 8;
         SERVICE_LEVEL "Service level": 94, 4;

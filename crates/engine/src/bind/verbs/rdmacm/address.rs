@@ -114,10 +114,13 @@ fn path_record(path: &Path, port: &Port) -> Image {
         .set(c::hop_limit, route.hop_limit)
         .set(c::traffic_class, route.traffic_class)
         .set(c::reversible, true)
+        .set(c::numb_path, 1u8)
         .set(c::pkey, path.pkey.swap_bytes())
         .set(c::sl, address.sl)
         .set(c::mtu_selector, EXACTLY)
         .set(c::mtu, path.mtu as u8)
+        .set(c::rate_selector, EXACTLY)
+        .set(c::rate, address.static_rate)
         .set(c::packet_life_time_selector, EXACTLY)
         .set(c::packet_life_time, path.ack_timeout.saturating_sub(1))
 }
