@@ -22,7 +22,7 @@ fn the_built_in_lessons_pass_with_the_pinned_state_counts() {
 #[test]
 fn every_listed_variant_gives_its_verdict_when_passed_as_a_file() {
     let listing = rdmalab("list --json").json();
-    assert_eq!(listing.as_array().unwrap().len(), 5);
+    assert_eq!(listing.as_array().unwrap().len(), 20);
     for lesson in listing.as_array().unwrap() {
         let id = lesson["id"].as_str().unwrap();
         assert_eq!(lesson["variants"][0]["name"], "original");
