@@ -18,7 +18,10 @@ async function savePicture() {
   const view = document.querySelector(".side .view:not([hidden])");
   if (!view) return;
   const { pictureToSvg } = await import("./picture-svg.js");
-  const href = URL.createObjectURL(new Blob([pictureToSvg(view)], { type: "image/svg+xml" }));
+  view.classList.add("exporting");
+  const svg = pictureToSvg(view);
+  view.classList.remove("exporting");
+  const href = URL.createObjectURL(new Blob([svg], { type: "image/svg+xml" }));
   const name = (view.ariaLabel ?? "picture").toLowerCase().replaceAll(" ", "-");
   Object.assign(document.createElement("a"), { href, download: `rdma-lab-${name}.svg` }).click();
   setTimeout(URL.revokeObjectURL, KEPT_MILLISECONDS, href);

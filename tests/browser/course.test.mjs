@@ -76,6 +76,18 @@ test("a lesson can be finished by keyboard alone", (page) =>
 
 test("a lesson can be finished by touch on a phone", (page) => finishLesson(page, (control) => control.tap()), phone);
 
+test("a prediction is settled by the run, and can be asked again", async (page) => {
+  await page.goto("#/lesson/qp-cap-overflow");
+  await lab.acts(page).nth(1).click();
+  await page.locator(".option").first().click();
+  assert.equal(await page.locator(".predicted").count(), 0);
+  await button(page, "Show me").click();
+  await shows(page.locator(".predicted"), /✕ You predicted.*negative number/);
+  await button(page, "Ask again").click();
+  await button(page, "A negative number").click();
+  await shows(page.locator(".predicted"), "✓ As you predicted");
+});
+
 test("terms explain themselves on hover and focus, and names in the editor too", async (page) => {
   await openLesson(page, "qp-cap-overflow");
   const term = page.locator(".story abbr[tabindex]", { hasText: /^QPs?$/ }).first();
@@ -127,7 +139,7 @@ test("an assignment is worked, handed in, graded and imported elsewhere", async 
   assert.equal(await page.locator("a.card").count(), 1);
   await page.locator("a.card").click();
   await type(page, "/* handed in */");
-  await page.goBack();
+  await page.getByRole("link", { name: "Assignment", exact: true }).click();
   await page.getByRole("textbox", { name: "Your name" }).fill("=1+1");
   const file = await download(page, button(page, "Export progress"));
 
@@ -158,6 +170,10 @@ test(
     await button(page, "Present").click();
     assert.ok((await height()) > 1.5 * before);
     await assertFits(page, { vertically: true });
+    await page.keyboard.press("ArrowRight");
+    await shows(page.locator(".counter"), "step 1 of");
+    await button(page, "Reset").click();
+    await page.locator(".editor:not([hidden])").evaluate((editor) => editor.scrollTo(0, 0));
     const gutter = await page.locator(".editor:not([hidden]) .gutter").boundingBox();
     await page.mouse.click(gutter.x + 30, gutter.y + 9.5 * 20 * 1.6);
     assert.equal(await page.locator(".breakpoint").textContent(), "10");

@@ -3,7 +3,7 @@ import * as lab from "./lab.mjs";
 
 const { button, editor, narration, openLesson, position, shows, type, versions } = lab;
 const test = lab.browserTests();
-const [lesson] = lab.lessons;
+const lesson = "ipoib-cm-race";
 
 test("Tab indents, Enter keeps the indentation, both can be undone, and Escape lets Tab leave", async (page) => {
   await openLesson(page, lesson);

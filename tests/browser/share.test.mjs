@@ -49,6 +49,19 @@ test("a sandbox link holds the settings and the packet that was dropped", async 
   await reader.context().close();
 });
 
+test("a link to a bad schedule replays it, until the reader leaves it", async (page) => {
+  await openSandbox(page, "A race to find");
+  await button(page, "Find a bad schedule").click();
+  await press(page, "Load this run");
+  const sentence = await narration(page).textContent();
+  await page.goto(await shared(page, "Link"));
+  await page.getByText("This is a shared copy").waitFor();
+  await shows(narration(page), sentence);
+  await button(page, "Run as usual").click();
+  await press(page, "Finish");
+  await shows(narration(page), "The run has finished");
+});
+
 test("a lab that cannot follow a link keeps its code and says so", async (page) => {
   await openLesson(page, LESSON);
   await press(page, "Step", 2);

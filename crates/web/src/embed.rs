@@ -105,7 +105,9 @@ impl Attributes {
         let is_c = |address: &&str| Kind::of(address.split(['?', '#']).next().unwrap_or("")) != Kind::Data;
         let lesson = match (self.get("lesson"), &addresses[..]) {
             (Some(id), _) => Some(opening::built_in(id.trim()).await?),
-            (None, [folder]) if !is_c(folder) => Some(opening::folder_at(folder).await?),
+            (None, [folder]) if !is_c(folder) && self.get("example").is_none() => {
+                Some(opening::folder_at(folder).await?)
+            }
             _ => None,
         };
         let (shown, material) = match lesson {

@@ -71,18 +71,33 @@ impl Folds {
     }
 
     fn unfold(&self, shown: &str) -> String {
-        let whole = |line: &str| self.behind(line).map_or(line.to_owned(), |fold| fold.lines.join("\n"));
-        shown.split('\n').map(whole).collect::<Vec<_>>().join("\n")
+        shown.split('\n').map(|line| self.expand(line)).collect::<Vec<_>>().join("\n")
     }
 
-    fn behind(&self, line: &str) -> Option<&Fold> {
-        self.folds.iter().find(|fold| fold.placeholder == line.trim())
+    /// Code that an edit has joined to a placeholder gets a line of its own.
+    fn expand(&self, line: &str) -> String {
+        let (mut lines, mut rest) = (Vec::new(), line);
+        let first = |text: &str| {
+            self.folds
+                .iter()
+                .filter_map(|fold| Some((text.find(&fold.placeholder)?, fold)))
+                .min_by_key(|(at, _)| *at)
+        };
+        while let Some((at, fold)) = first(rest) {
+            lines.extend(Some(&rest[..at]).filter(|before| !before.trim().is_empty()));
+            lines.extend(fold.lines.iter().map(String::as_str));
+            rest = &rest[at + fold.placeholder.len()..];
+        }
+        if lines.is_empty() || !rest.trim().is_empty() {
+            lines.push(rest);
+        }
+        lines.join("\n")
     }
 
     /// The number in the whole text of each line that is `shown`.
     pub fn numbers(&self, shown: &str) -> Vec<u32> {
         let number = |next: &mut u32, line| {
-            let height = self.behind(line).map_or(1, |fold| fold.lines.len() as u32);
+            let height = self.expand(line).split('\n').count() as u32;
             Some(std::mem::replace(next, *next + height))
         };
         shown.split('\n').scan(1, number).collect()
@@ -109,7 +124,14 @@ mod tests {
     }
 
     #[test]
+    fn joining_a_line_to_a_placeholder_loses_nothing() {
+        let mut folds = Folds::new("x.c", TEXT, &[2..=3, 5..=5]);
+        let joined = folds.fold(TEXT).replace('\n', "");
+        assert_eq!(folds.retype(joined), TEXT.trim_end());
+    }
+
+    #[test]
     fn lines_that_another_version_changes_are_shown() {
-        assert_eq!(Folds::new("x.c", TEXT, &[1..=2]).fold("a\nB\nc"), "a\nB\nc");
+        assert_eq!(Folds::new("x.c", TEXT, &[1..=1, 2..=2]).fold("a\nB\nc"), "a\nB\nc");
     }
 }

@@ -47,7 +47,7 @@ impl Trim {
     }
 
     pub fn forbids(&self, action: &Action) -> bool {
-        self.is_read_only && action.changes_work()
+        self.is_read_only && matches!(action, Action::Edit(_) | Action::Sandbox(SandboxAction::File(_)))
     }
 }
 

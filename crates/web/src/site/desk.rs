@@ -7,7 +7,7 @@ use gloo::utils::window;
 use yew::prelude::*;
 
 use super::frame::Header;
-use super::route::parameter;
+use super::route::{Assignment, parameter};
 use super::share::{Part, ShareDialog};
 use crate::model::visit::{Shown, Visit};
 use crate::outside::store::{Trouble, use_storage};
@@ -46,6 +46,15 @@ pub(super) fn Desk<S: Layout>(props: &Props<S>) -> Html {
     let remote = use_state(Remote::noop);
     let on_ready = use_callback(remote.setter(), |ready, remote| remote.set(ready));
     let sharing = use_state(|| None);
+    // A clicked button gives the keys back to the workbench. One that was reached by Tab keeps them.
+    let give_keys_back = Callback::from({
+        let remote = Remote::clone(&remote);
+        move |event: MouseEvent| {
+            if event.detail() > 0 {
+                remote.emit(Message::TakeFocus);
+            }
+        }
+    });
     let share = |part: Part| {
         let (sharing, folder) = (sharing.setter(), props.folder.clone());
         let show = Callback::from(move |mut visit: Visit| {
@@ -54,17 +63,27 @@ pub(super) fn Desk<S: Layout>(props: &Props<S>) -> Html {
             }
             sharing.set(Some((part, Shared(Rc::new(visit)))));
         });
-        remote.reform(move |_| Message::Describe(show.clone()))
+        let give_keys_back = give_keys_back.clone();
+        remote.reform(move |event| {
+            give_keys_back.emit(event);
+            Message::Describe(show.clone())
+        })
     };
     let on_close = use_callback(sharing.setter(), |_, sharing| sharing.set(None));
     let is_presenting = use_state(|| parameter("present").is_some());
-    let present = Callback::from({
+    let present = give_keys_back.reform({
         let is_presenting = is_presenting.clone();
-        move |_| is_presenting.set(!*is_presenting)
+        move |event| {
+            is_presenting.set(!*is_presenting);
+            event
+        }
     });
     html! {
         <>
             <Header place={props.place.clone()}>
+                if let Some(assignment) = Assignment::current() {
+                    <a class="page-link assignment" href={format!("#/assignment{}", assignment.query())}>{"Assignment"}</a>
+                }
                 <button class="button wide-only" aria-pressed={is_presenting.to_string()} onclick={present}
                     title="Large type, for a projector">{"Present"}</button>
                 <button class="button wide-only" onclick={share(Part::Export)}>{"Export"}</button>

@@ -115,6 +115,7 @@ pub(crate) enum Message {
     Frame(f64),
     Download(Download),
     Describe(Callback<Visit>),
+    TakeFocus,
     /// Calls back once no seek or replay is under way.
     WhenSettled(Callback<()>),
 }
@@ -181,6 +182,10 @@ impl<S: Layout> Component for Workbench<S> {
                 self.bench.apply(Action::Compile);
                 reply.emit(self.bench.visit());
                 return true;
+            }
+            Message::TakeFocus => {
+                focus(&self.root);
+                return false;
             }
             Message::WhenSettled(reply) => {
                 self.waiting.push(reply);

@@ -34,6 +34,7 @@ pub(crate) enum LessonAction {
     OpenGoal(usize),
     /// The option that the learner expects, or an empty one to skip the question.
     Predict(String),
+    AskAgain,
     Hint,
     ShowMe,
     /// News from the check with this number.
@@ -58,6 +59,7 @@ pub(crate) struct Course {
     pub act: usize,
     pub goal: usize,
     pub hints_shown: usize,
+    asks_again: bool,
     /// The scenario and inputs in use, and the edits as last compiled.
     pub setup: Setup,
     /// What is in the number fields, where it was typed and may not parse.
@@ -80,6 +82,7 @@ impl Course {
             act,
             goal: 0,
             hints_shown: 0,
+            asks_again: false,
             typed: BTreeMap::new(),
             check: CheckState::Idle,
             check_number: 0,
@@ -266,8 +269,10 @@ impl Bench<Course> {
             }
             LessonAction::OpenGoal(goal) => self.open_goal(goal),
             LessonAction::Predict(option) => {
-                drop(course.saved.predictions.insert(course.act().id.clone(), option))
+                course.saved.predictions.insert(course.act().id.clone(), option);
+                course.asks_again = false;
             }
+            LessonAction::AskAgain => course.asks_again = true,
             LessonAction::Hint => course.hints_shown += 1,
             LessonAction::ShowMe => self.show_me(),
             LessonAction::Checked(number, update) => self.checked(number, update),

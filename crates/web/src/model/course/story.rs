@@ -35,7 +35,7 @@ impl Course {
     /// The act's question, until it is answered or its surprise has been seen.
     pub fn open_prediction(&self) -> Option<&Prediction> {
         let is_open = !self.saved.predictions.contains_key(&self.act().id) && !self.has_seen_surprise();
-        self.act().prediction.as_ref().filter(|_| is_open)
+        self.act().prediction.as_ref().filter(|_| is_open || self.asks_again)
     }
 
     /// The question and the learner's answer, once the run has settled it.
@@ -81,7 +81,7 @@ impl Course {
             self.saved.reached.insert(act.id.clone());
         }
         self.goal = act.goals.iter().position(|goal| !self.saved.has_reached(act, goal)).unwrap_or(0);
-        self.hints_shown = 0;
+        (self.hints_shown, self.asks_again) = (0, false);
         self.check = CheckState::Idle;
         self.count_progress();
     }

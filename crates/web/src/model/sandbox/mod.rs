@@ -270,7 +270,10 @@ impl Subject for Sandbox {
     }
 
     fn adopt(&mut self, shown: &Shown) -> Option<String> {
-        if let Shown::Program(shown) = shown { self.take_over(shown) } else { None }
+        if let Shown::Program(shown) = shown {
+            self.take_over(shown);
+        }
+        None
     }
 
     fn handle(bench: &mut Bench<Sandbox>, action: Action) {

@@ -45,7 +45,7 @@ impl Sandbox {
         }
     }
 
-    pub(super) fn take_over(&mut self, shown: &ShownProgram) -> Option<String> {
+    pub(super) fn take_over(&mut self, shown: &ShownProgram) {
         match self.examples.list.iter().find(|example| example.project == shown.project) {
             Some(example) => {
                 self.work.programs.change(VersionChange::Choose(Version::of(&example.id)));
@@ -56,6 +56,5 @@ impl Sandbox {
         let quarry = (shown.project.clone(), shown.settings.clone());
         self.hunting = Hunting { replay: shown.schedule.clone(), quarry, ..Hunting::default() };
         self.replayed_input.clone_from(&shown.typed);
-        shown.schedule.as_ref().map(|_| "This run follows a bad schedule that the lab found.".into())
     }
 }

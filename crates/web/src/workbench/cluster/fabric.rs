@@ -4,7 +4,7 @@ use engine::fabric::{Interference, NodeId, PacketId};
 use engine::view::{Fate, Link, Network, Node, PacketSummary};
 use yew::prelude::*;
 
-use super::{Controls, fate_label, packet_tone};
+use super::{Controls, packet_tone};
 use crate::model::Action;
 use crate::model::cluster::Selection;
 use crate::workbench::parts::{flag, lane_class, remainder, spoken};
@@ -153,7 +153,7 @@ fn label(packet: &PacketSummary) -> Html {
         <>
             <b aria-hidden="true">{word}</b>
             <span aria-hidden="true">{sign}{packet.psn}</span>
-            {spoken(&format!("{}, PSN {}, {}", packet.name, packet.psn, fate_label(&packet.fate)))}
+            {spoken(&format!("{}, PSN {}, {}", packet.name, packet.psn, packet.fate.label()))}
         </>
     }
 }

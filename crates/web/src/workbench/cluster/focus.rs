@@ -5,7 +5,7 @@ use engine::fabric::Interference;
 use engine::view::{Fate, Network, PacketKind, PacketSummary, QpPlace};
 use yew::prelude::*;
 
-use super::{Controls, fate_label, packet_tone};
+use super::{Controls, packet_tone};
 use crate::format::{counted, duration};
 use crate::markdown::sentence;
 use crate::model::Action;
@@ -89,7 +89,7 @@ fn describe(view: View, packet: &PacketSummary, network: &Network) -> Html {
         <>
             <p>
                 <strong>{format!("{}, PSN {}", packet.name, packet.psn)}</strong>{" "}
-                <span class={classes!("badge", packet_tone(packet))}>{fate_label(&packet.fate)}</span>{" "}
+                <span class={classes!("badge", packet_tone(packet))}>{packet.fate.label()}</span>{" "}
                 {posted(view, words, &packet.origin)}
             </p>
             <p class="muted">{sentence(&text)}</p>

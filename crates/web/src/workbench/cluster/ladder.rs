@@ -4,7 +4,7 @@ use engine::fabric::PacketId;
 use engine::view::{Fate, Ladder, Moment, PacketSummary, QpPlace, Rung};
 use yew::prelude::*;
 
-use super::{Controls, fate_label, packet_tone, tone_class};
+use super::{Controls, packet_tone, tone_class};
 use crate::format::{duration, grouped};
 use crate::model::cluster::{Request, Selection};
 use crate::workbench::parts::{lane_class, spoken};
@@ -39,7 +39,7 @@ pub(super) fn draw(ladder: &Ladder, focus: Option<PacketId>, controls: Controls)
         rows.extend((silence >= PAUSE_NANOSECONDS).then_some(Row::Pause(silence)));
         rows.push(Row::Rung(rung));
     }
-    let (rail_count, rails) = rails(ladder);
+    let (rail_count, rails) = ladder.rails();
     let sheet = Sheet { ladder, rows, rail_count, rails, focus, controls };
     let rail = |rail: usize| {
         let mut qps =
@@ -71,24 +71,6 @@ pub(super) fn draw(ladder: &Ladder, focus: Option<PacketId>, controls: Controls)
             </div>
         </div>
     }
-}
-
-/// How many rails there are, and the one for each of the ladder's columns. Each host has a rail. A lone host
-/// has two, and the QPs that talk to each other go on opposite ones.
-fn rails(ladder: &Ladder) -> (usize, Vec<usize>) {
-    let mut hosts: Vec<usize> = ladder.columns.iter().map(|(place, _)| place.host).collect();
-    hosts.dedup();
-    let rail = |(index, (place, _)): (usize, &(QpPlace, String))| {
-        let peer = |packet: &PacketSummary| match packet.to? {
-            to if to == *place => Some(packet.from),
-            to => (packet.from == *place).then_some(to),
-        };
-        match hosts.len() {
-            1 => ladder.packets.iter().find_map(peer).map_or(index % 2, |peer| usize::from(peer < *place)),
-            _ => hosts.partition_point(|&host| host < place.host),
-        }
-    };
-    (hosts.len().max(2), ladder.columns.iter().enumerate().map(rail).collect())
 }
 
 impl Sheet<'_> {
@@ -163,7 +145,7 @@ impl Sheet<'_> {
                         (packet.from, classes!("leaves", packet.is_repeat.then_some("repeat")), content)
                     }
                     (_, fate) => {
-                        let content = html! { <>{spoken(&format!("{name} "))}{fate_label(fate)}</> };
+                        let content = html! { <>{spoken(&format!("{name} "))}{fate.label()}</> };
                         (
                             packet.to.unwrap_or(packet.from),
                             classes!("ends", (*fate == Fate::Taken).then_some("taken")),

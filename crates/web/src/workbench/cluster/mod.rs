@@ -11,7 +11,7 @@ mod states;
 
 use engine::Tone;
 use engine::fabric::Interference;
-use engine::view::{Fate, Ladder, Network, PacketKind, PacketSummary};
+use engine::view::{Ladder, Network, PacketSummary};
 use yew::prelude::*;
 
 use super::parts::View;
@@ -79,24 +79,8 @@ fn tone_class(tone: Tone) -> &'static str {
     }
 }
 
-/// A request is violet and an answer green, unless something is wrong with it.
 fn packet_tone(packet: &PacketSummary) -> &'static str {
-    match (&packet.fate, packet.kind) {
-        (Fate::Lost { .. }, _) | (_, PacketKind::Complaint) => "bad",
-        (Fate::Delayed(_) | Fate::Declined { .. }, _) => "warning",
-        (_, PacketKind::Response) => "good",
-        (_, PacketKind::Request) => "strange",
-    }
-}
-
-/// A word or two.
-fn fate_label(fate: &Fate) -> &'static str {
-    match fate {
-        Fate::InFlight => "in flight",
-        Fate::Delayed(_) => "delayed",
-        Fate::Taken => "arrived",
-        Fate::Declined { label, .. } | Fate::Lost { label, .. } => label,
-    }
+    tone_class(packet.tone())
 }
 
 /// For a lesson's picture.

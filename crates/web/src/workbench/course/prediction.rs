@@ -27,13 +27,18 @@ pub(super) fn question(view: View<Course>, prediction: &Prediction) -> Html {
     }
 }
 
-pub(super) fn outcome(course: &Course) -> Html {
-    let Some((prediction, chosen)) = course.settled_prediction() else { return Html::default() };
+pub(super) fn outcome(view: View<Course>) -> Html {
+    let Some((prediction, chosen)) = view.subject().settled_prediction() else { return Html::default() };
     let answer = prediction.answer.trim_end_matches('.');
     let (tone, verdict) = match chosen.trim_end_matches('.') {
         "" => ("neutral", format!("**The answer:** {answer}.")),
         chosen if chosen == answer => ("good", format!("**✓ As you predicted:** {answer}.")),
         chosen => ("warning", format!("**✕ You predicted** “{chosen}”. **The answer:** {answer}.")),
     };
-    html! { <div class={classes!("predicted", tone)}><Markdown text={format!("{verdict} {}", prediction.reason)} /></div> }
+    html! {
+        <div class={classes!("predicted", tone)}>
+            <Markdown text={format!("{verdict} {}", prediction.reason)} />
+            <button class="link" onclick={view.on(LessonAction::AskAgain.into())}>{"Ask again"}</button>
+        </div>
+    }
 }

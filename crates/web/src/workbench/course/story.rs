@@ -95,7 +95,7 @@ fn goal_card(view: View<Course>, exit: &Html) -> Html {
         return prediction::question(view, question);
     }
     let Some(goal) = course.goal() else {
-        return html! { <div class="goal plain">{prediction::outcome(course)}<div class="row">{onwards(view, exit)}</div></div> };
+        return html! { <div class="goal plain">{prediction::outcome(view)}<div class="row">{onwards(view, exit)}</div></div> };
     };
     let reached = course.unreached_goal().is_none();
     html! {
@@ -107,7 +107,7 @@ fn goal_card(view: View<Course>, exit: &Html) -> Html {
             <div class="goal-text" aria-live="polite" tabindex="0" role="group" aria-label="Goal">
                 <div class="goal-ask"><Markdown text={goal.text.clone()} /></div>
                 if reached {
-                    {prediction::outcome(course)}
+                    {prediction::outcome(view)}
                     <Markdown text={goal.success.clone()} />
                 } else {
                     for hint in goal.hints.iter().take(course.hints_shown) { <Hint text={hint.clone()} /> }

@@ -14,6 +14,9 @@ pub(super) fn region(view: View<Sandbox>) -> Html {
     let hunting = &view.subject().hunting;
     let headline = |text: &str| html! { <p class="headline">{sentence(text)}</p> };
     let (class, text) = match &hunting.state {
+        HuntState::Idle if hunting.replay.is_some() => {
+            ("warning", headline("This run follows a bad schedule."))
+        }
         HuntState::Idle => ("idle", Html::default()),
         HuntState::Running(_) => ("busy", headline("Searching…")),
         HuntState::Cancelled => ("", headline("Cancelled: there is no verdict.")),
@@ -26,6 +29,9 @@ pub(super) fn region(view: View<Sandbox>) -> Html {
     let folds = matches!(hunting.state, HuntState::Done(_));
     let unfolded = folds && hunting.is_unfolded;
     let controls = match &hunting.state {
+        HuntState::Idle if hunting.replay.is_some() => {
+            html! { <div class="corner">{view.button("small", "Run as usual", SandboxAction::CloseHunt.into())}</div> }
+        }
         HuntState::Idle => Html::default(),
         HuntState::Running(progress) => running(view, progress.as_ref()),
         _ => corner(
