@@ -53,8 +53,8 @@ fn naming_the_adapter_makes_each_hosts_a_choice() {
         let lesson = Rc::new(Lesson::load(files).unwrap());
         check(&lesson, "peek", code(&lesson, "original")).summary
     };
-    assert!(summary("\"server\"").contains("ends well"));
-    assert!(summary("\"server\", \"adapter\"").contains("torn"));
+    assert!(summary("\"client\"").contains(": 4 states"));
+    assert!(summary("\"client\", \"adapter\"").contains(": 9 states"));
 }
 
 #[test]
