@@ -53,7 +53,8 @@ test("a crash is reported, and leaves the text on the page", async (page, proble
   await openLesson(page, lesson);
   await type(page, "/* mine */");
   await page.evaluate(() => {
-    document.createElement = () => {
+    // Yew clones an element of any kind that it has made before.
+    document.createElement = Node.prototype.cloneNode = () => {
       throw new Error("no more elements");
     };
   });
