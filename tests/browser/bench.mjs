@@ -1,4 +1,5 @@
-// Prints the download size, and how long a step and a Check take in the built site.
+// Prints the download size, and how long a step and a Check take in the built site. Arguments narrow it to
+// some lessons, or to `sandbox`.
 
 import { readFileSync } from "node:fs";
 import { cpus } from "node:os";
@@ -62,6 +63,8 @@ async function timeChecks(page) {
     if (seen.has(scenarios)) continue;
     seen.add(scenarios);
     console.log(`  Check of ${scenarios}`);
+    // A later act's version is listed only while it is the chosen one.
+    await versions(page).selectOption({ index: 0 });
     for (const title of await versions(page).locator("option").allTextContents()) {
       await versions(page).selectOption(title);
       await idle(page);
@@ -141,8 +144,9 @@ async function wasmMegabytes() {
 
 const site = await launch();
 console.log(`${cpus().length} x ${cpus()[0].model}`);
-await measureSandbox();
-for (const lesson of lessons) {
+const chosen = process.argv.length > 2 ? process.argv.slice(2) : ["sandbox", ...lessons];
+if (chosen.includes("sandbox")) await measureSandbox();
+for (const lesson of lessons.filter((id) => chosen.includes(id))) {
   const page = await visit(lesson, async (page) => {
     await page.goto(`#/lesson/${lesson}`);
     await button(page, "Step").waitFor();
