@@ -16,18 +16,42 @@ use crate::program::Body;
 impl Machine {
     /// Runs one thread as far as `pace` allows. A thread that cannot run stays as it is, and says why.
     pub fn run(&mut self, thread: ThreadId, host: &mut dyn Host, pace: Pace<'_>) -> Ran {
-        let mut meter = Meter::new(pace);
-        let stop = self.drive(thread, host, &mut meter).unwrap_or_else(|mut fault| {
+        self.run_metered::<false>(thread, host, Meter::new(pace))
+    }
+
+    /// Runs at most this many bytecode instructions, and none after a call of a native function. It stops with
+    /// [`Stop::OutOfFuel`] wherever that is, shared or not, so that a search's choice of switches can be tested.
+    #[doc(hidden)]
+    pub fn run_instructions(&mut self, thread: ThreadId, host: &mut dyn Host, instructions: u32) -> Ran {
+        let mut meter = Meter::new(Pace::fuel(u64::MAX));
+        meter.instructions = instructions;
+        self.run_metered::<true>(thread, host, meter)
+    }
+
+    /// `COUNTED` is a constant so that ordinary runs pay nothing for it.
+    fn run_metered<const COUNTED: bool>(
+        &mut self,
+        thread: ThreadId,
+        host: &mut dyn Host,
+        mut meter: Meter<'_>,
+    ) -> Ran {
+        let fuel = meter.fuel;
+        let stop = self.drive::<COUNTED>(thread, host, &mut meter).unwrap_or_else(|mut fault| {
             let position =
                 || self.process.thread(thread).map(|thread| thread.position(&self.process.program));
             fault.span = fault.span.or_else(position);
             Stop::Fault(fault)
         });
         self.process.memory.stand_at(None);
-        Ran { stop, statements: pace.statements - meter.fuel, touched_shared: meter.touched_shared }
+        Ran { stop, statements: fuel - meter.fuel, touched_shared: meter.touched_shared }
     }
 
-    fn drive(&mut self, id: ThreadId, host: &mut dyn Host, meter: &mut Meter<'_>) -> Result<Stop, Fault> {
+    fn drive<const COUNTED: bool>(
+        &mut self,
+        id: ThreadId,
+        host: &mut dyn Host,
+        meter: &mut Meter<'_>,
+    ) -> Result<Stop, Fault> {
         match (self.exit_status, self.process.thread(id).map(|thread| &thread.status)) {
             (Some(status), _) => return Ok(Stop::Exited(status)),
             (_, None | Some(Status::Ended(_))) => return Ok(Stop::ThreadEnded),
@@ -44,7 +68,7 @@ impl Machine {
                     Some((flow, result_high)) => run.follow(flow, result_high)?,
                     None => run.leave_first_statement(),
                 };
-                if stop.is_some() { Ok(stop) } else { run.execute() }
+                if stop.is_some() { Ok(stop) } else { run.execute::<COUNTED>() }
             })?;
             match stop {
                 Some(Stop::Exited(status)) => return Ok(Stop::Exited(*self.exit_status.insert(status))),
@@ -60,6 +84,9 @@ impl Machine {
                 self.process.memory.stand_at(position);
             }
             answer = self.enter_native(id, host, meter)?;
+            if COUNTED {
+                meter.instructions = 0;
+            }
             if listening {
                 self.process.memory.stand_at(None);
             }

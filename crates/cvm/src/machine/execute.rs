@@ -46,12 +46,12 @@ enum Break {
 
 impl Run<'_, '_> {
     /// Gives `None` once the innermost call is that of a native function.
-    pub(super) fn execute(&mut self) -> Result<Option<Stop>, Fault> {
+    pub(super) fn execute<const COUNTED: bool>(&mut self) -> Result<Option<Stop>, Fault> {
         let program = self.program;
         loop {
             let Some(call) = self.thread.calls.last() else { return Ok(Some(Stop::ThreadEnded)) };
             let Some(code) = program.function(call.function).code() else { return Ok(None) };
-            let (reason, pc) = self.inner_loop(code);
+            let (reason, pc) = self.inner_loop::<COUNTED>(code);
             if self.memory.has_watches() {
                 // What narration looks at is not the program's doing.
                 let is_narration = matches!(code.ops[pc], Op::Assigned { .. } | Op::Return { .. });
@@ -91,7 +91,7 @@ impl Run<'_, '_> {
     }
 
     #[inline(always)]
-    fn inner_loop(&mut self, code: &Code) -> (Break, usize) {
+    fn inner_loop<const COUNTED: bool>(&mut self, code: &Code) -> (Break, usize) {
         let (listening, splits) = (self.is_listening(), self.meter.splits());
         let (program, memory, meter) = (self.program, &mut *self.memory, &mut *self.meter);
         let call = self.thread.calls.last_mut().expect("the caller has looked at it");
@@ -113,6 +113,10 @@ impl Run<'_, '_> {
         }
 
         let reason = loop {
+            if COUNTED {
+                let Some(left) = meter.instructions.checked_sub(1) else { break Break::OutOfFuel };
+                meter.instructions = left;
+            }
             match ops[pc] {
                 Op::Statement { file } => {
                     if meter.pause_in.get(file.0 as usize) == Some(&true) {

@@ -10,6 +10,8 @@ const WIDEST_SCALAR: u64 = 8;
 pub(super) struct Meter<'a> {
     /// How many more statements may start.
     pub fuel: u64,
+    /// How many more instructions may start, in a run that counts them.
+    pub instructions: u32,
     pub pause_in: &'a [bool],
     split: Split,
     own_block: Option<u64>,
@@ -22,7 +24,16 @@ pub(super) struct Meter<'a> {
 impl<'a> Meter<'a> {
     pub(super) fn new(pace: Pace<'a>) -> Meter<'a> {
         let Pace { statements, pause_in, split, own_block, exposed } = pace;
-        Meter { fuel: statements, pause_in, split, own_block, exposed, armed: false, touched_shared: false }
+        Meter {
+            fuel: statements,
+            instructions: 0,
+            pause_in,
+            split,
+            own_block,
+            exposed,
+            armed: false,
+            touched_shared: false,
+        }
     }
 
     /// Allows no statement and nothing that another thread could notice.

@@ -111,7 +111,7 @@ impl Process {
             let started = run.create_thread_locals().and_then(|()| run.call_with(entry, arguments));
             match started {
                 // A fault leaves the thread on its instruction, so its first run will meet it again.
-                Ok(()) => drop(run.execute()),
+                Ok(()) => drop(run.execute::<false>()),
                 Err(_) => run.thread.calls.clear(),
             }
             started

@@ -95,3 +95,18 @@ fn a_plain_increment_can_be_lost_and_an_atomic_one_cannot() {
     assert_eq!(outcomes("int counter", swap), BTreeSet::from([2]));
     assert_eq!(outcomes("_Thread_local int counter = 5", "counter++"), BTreeSet::from([5]));
 }
+
+#[test]
+fn a_run_of_one_instruction_stops_between_private_accesses_too() {
+    let mut rig =
+        Rig::new("int main(void) { int a[3]; a[0] = 1, a[1] = 2, a[2] = 4; return a[0] + a[1] + a[2]; }");
+    let mut versions = BTreeSet::new();
+    let stop = loop {
+        match rig.machine.run_instructions(MAIN, &mut rig.host, 1).stop {
+            Stop::OutOfFuel => versions.insert(rig.machine.memory().version()),
+            stop => break stop,
+        };
+    };
+    assert_eq!(stop, Stop::Exited(7));
+    assert!(versions.len() > 3, "each store is seen by itself");
+}

@@ -149,6 +149,16 @@ impl World {
         may_yield: bool,
         sink: &mut dyn Sink,
     ) -> Stretch {
+        self.execute_by(thread, may_yield, sink, |machine, port| machine.run(thread.id, port, pace))
+    }
+
+    pub(super) fn execute_by(
+        &mut self,
+        thread: Thread,
+        may_yield: bool,
+        sink: &mut dyn Sink,
+        run: impl FnOnce(&mut cvm::Machine, &mut Port<'_>) -> cvm::Ran,
+    ) -> Stretch {
         self.timers.cancel(thread);
         let gate_waits = self.rules.gate.is_some() && self.threads().any(|other| self.is_gated(other));
         let Host { machine, stack, .. } = &mut self.hosts[thread.host];
@@ -167,7 +177,7 @@ impl World {
             reached_outside: false,
             polled_in_vain: false,
         };
-        let ran = machine.run(thread.id, &mut port, pace);
+        let ran = run(machine, &mut port);
         port.context.judge_touches(machine.memory_mut());
         let Port { context, clock, heaviest, reached_outside, polled_in_vain, .. } = port;
         let Context { broken_rule, made_system_call, touched_tcp, .. } = context;
