@@ -62,6 +62,21 @@ pub(crate) enum Op {
         a: Reg,
         value: i32,
     },
+    SubtractInt {
+        dst: Reg,
+        a: Reg,
+        b: Reg,
+    },
+    SubtractIntConst {
+        dst: Reg,
+        a: Reg,
+        value: i32,
+    },
+    AddLong {
+        dst: Reg,
+        a: Reg,
+        b: Reg,
+    },
     AndConst {
         dst: Reg,
         a: Reg,
@@ -142,6 +157,31 @@ pub(crate) enum Op {
     },
     Store {
         ty: Scalar,
+        shared: bool,
+        src: Reg,
+        base: Reg,
+        offset: u64,
+    },
+    /// The commonest widths of `Load` and `Store`. A word is any eight bytes.
+    LoadInt {
+        shared: bool,
+        dst: Reg,
+        base: Reg,
+        offset: u64,
+    },
+    LoadWord {
+        shared: bool,
+        dst: Reg,
+        base: Reg,
+        offset: u64,
+    },
+    StoreInt {
+        shared: bool,
+        src: Reg,
+        base: Reg,
+        offset: u64,
+    },
+    StoreWord {
         shared: bool,
         src: Reg,
         base: Reg,
@@ -317,6 +357,9 @@ pub(crate) struct Code {
     pub unnamed_arguments: Option<Reg>,
     /// Empty if the function has no objects and never calls `alloca`.
     pub scopes: Vec<Scope>,
+    /// Whether scope 0 may own any memory.
+    pub has_frame: bool,
+    pub returns_void: bool,
     pub switches: Vec<SwitchTable>,
     pub traps: Vec<&'static str>,
     /// In the order they come into scope.
@@ -360,6 +403,59 @@ impl SwitchTable {
 }
 
 impl Op {
+    /// The quickest instruction that does the same.
+    pub(crate) fn special(self) -> Op {
+        use BinaryOp::{Add, And, Subtract};
+        use Scalar::{F64, I32, I64, U32, U64};
+        match self {
+            Op::Integer { op: Add, ty: I32, dst, a, b } => Op::AddInt { dst, a, b },
+            Op::Integer { op: Add, ty: I64, dst, a, b } => Op::AddLong { dst, a, b },
+            Op::Integer { op: Add, ty: U64, dst, a, b } => Op::Index { dst, a, b, scale: 1 },
+            Op::Integer { op: Subtract, ty: I32, dst, a, b } => Op::SubtractInt { dst, a, b },
+            Op::IntegerConst { op: Add, ty: I32, dst, a, value } => {
+                Op::AddIntConst { dst, a, value: value as i32 }
+            }
+            Op::IntegerConst { op: Add, ty: U64, dst, a, value } => Op::Offset { dst, a, value },
+            Op::IntegerConst { op: Subtract, ty: I32, dst, a, value } => {
+                Op::SubtractIntConst { dst, a, value: value as i32 }
+            }
+            Op::IntegerConst { op: And, dst, a, value, .. } => Op::AndConst { dst, a, value },
+            Op::Load { ty: I32, shared, dst, base, offset } => Op::LoadInt { shared, dst, base, offset },
+            Op::Load { ty: I64 | U64 | F64, shared, dst, base, offset } => {
+                Op::LoadWord { shared, dst, base, offset }
+            }
+            Op::Store { ty: I32 | U32, shared, src, base, offset } => {
+                Op::StoreInt { shared, src, base, offset }
+            }
+            Op::Store { ty: I64 | U64 | F64, shared, src, base, offset } => {
+                Op::StoreWord { shared, src, base, offset }
+            }
+            other => other,
+        }
+    }
+
+    /// Undoes [`Op::special`] for the instructions that can fail.
+    pub(crate) fn general(self) -> Op {
+        use BinaryOp::{Add, Subtract};
+        use Scalar::{I32, I64, U64};
+        match self {
+            Op::AddInt { dst, a, b } => Op::Integer { op: Add, ty: I32, dst, a, b },
+            Op::AddLong { dst, a, b } => Op::Integer { op: Add, ty: I64, dst, a, b },
+            Op::SubtractInt { dst, a, b } => Op::Integer { op: Subtract, ty: I32, dst, a, b },
+            Op::AddIntConst { dst, a, value } => {
+                Op::IntegerConst { op: Add, ty: I32, dst, a, value: value as u64 }
+            }
+            Op::SubtractIntConst { dst, a, value } => {
+                Op::IntegerConst { op: Subtract, ty: I32, dst, a, value: value as u64 }
+            }
+            Op::LoadInt { shared, dst, base, offset } => Op::Load { ty: I32, shared, dst, base, offset },
+            Op::LoadWord { shared, dst, base, offset } => Op::Load { ty: U64, shared, dst, base, offset },
+            Op::StoreInt { shared, src, base, offset } => Op::Store { ty: I32, shared, src, base, offset },
+            Op::StoreWord { shared, src, base, offset } => Op::Store { ty: U64, shared, src, base, offset },
+            other => other,
+        }
+    }
+
     pub(crate) fn target_mut(&mut self) -> Option<&mut u32> {
         match self {
             Op::Jump { target } | Op::JumpIf { target, .. } | Op::JumpIfConst { target, .. } => Some(target),

@@ -108,6 +108,7 @@ impl Program {
         self.function_at(address).map(|id| self.function(id).span)
     }
 
+    #[inline(always)]
     pub(crate) fn function(&self, id: FunctionId) -> &Function {
         &self.functions[id.index()]
     }
@@ -129,6 +130,7 @@ pub(crate) fn address_of(function: FunctionId) -> u64 {
 }
 
 impl Function {
+    #[inline(always)]
     pub(crate) fn code(&self) -> Option<&Code> {
         match &self.body {
             Body::Code(code) => Some(code),

@@ -127,23 +127,13 @@ impl Generator<'_, '_> {
         let a = self.value(left);
         if let Some(value) = self.constant(right) {
             let dst = self.result(mark, wanted);
-            let op = match (op, ty) {
-                (BinaryOp::Add, Scalar::I32) => Op::AddIntConst { dst, a, value: value as i32 },
-                (BinaryOp::Add, Scalar::U64) => Op::Offset { dst, a, value },
-                (BinaryOp::And, _) => Op::AndConst { dst, a, value },
-                _ => Op::IntegerConst { op, ty, dst, a, value },
-            };
-            self.emit(op, expr.span);
+            self.emit(Op::IntegerConst { op, ty, dst, a, value }, expr.span);
             return dst;
         }
         let b = self.value(right);
         let dst = self.result(mark, wanted);
-        let op = match (op, ty) {
-            (_, Scalar::F32 | Scalar::F64) => Op::Float { op, ty, dst, a, b },
-            (BinaryOp::Add, Scalar::I32) => Op::AddInt { dst, a, b },
-            (BinaryOp::Add, Scalar::U64) => Op::Index { dst, a, b, scale: 1 },
-            _ => Op::Integer { op, ty, dst, a, b },
-        };
+        let op =
+            if ty.is_float() { Op::Float { op, ty, dst, a, b } } else { Op::Integer { op, ty, dst, a, b } };
         self.emit(op, expr.span);
         dst
     }

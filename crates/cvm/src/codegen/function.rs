@@ -140,8 +140,8 @@ impl<'a, 'u> Generator<'a, 'u> {
                 parameter: None,
             });
         }
-        let needs_root =
-            self.definition.variadic || self.plan.uses_alloca || objects.iter().any(|o| !o.is_empty());
+        self.code.has_frame = self.definition.variadic || self.plan.uses_alloca || !objects[0].is_empty();
+        let needs_root = self.code.has_frame || objects.iter().any(|o| !o.is_empty());
         for (scope, objects) in self.definition.scopes.iter().zip(objects) {
             let parent = scope.parent.map_or(0, |parent| self.owners[parent.index()]);
             if !objects.is_empty() || (self.owners.is_empty() && needs_root) {
@@ -163,7 +163,7 @@ impl<'a, 'u> Generator<'a, 'u> {
     }
 
     pub(super) fn emit(&mut self, op: Op, span: Span) {
-        self.code.ops.push(op);
+        self.code.ops.push(op.special());
         self.code.spans.push(span);
     }
 

@@ -117,6 +117,7 @@ impl Unit<'_> {
             definition.locals[..definition.parameters].iter().map(|p| self.class(p.ty)).collect();
         code.shape =
             self.shape(Shape { returns: self.class(returns), parameters, variadic: definition.variadic });
+        code.returns_void = self.types.is_void(returns);
         code.first_site = self.sites;
         self.sites += code.ops.len() as u32;
         Some(code)

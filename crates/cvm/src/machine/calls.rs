@@ -93,7 +93,7 @@ impl Run<'_, '_> {
         }
         self.thread.registers[base + named..base + code.variables].fill(Slot::UNSET);
         self.thread.calls.push(activation(code.registers));
-        if code.scopes.is_empty() { Ok(()) } else { self.create_frame(code, &unnamed, callee.span) }
+        if code.has_frame { self.create_frame(code, &unnamed, callee.span) } else { Ok(()) }
     }
 
     /// Allows what works on x86-64, such as extra arguments or integers of another width. Gives how many

@@ -141,6 +141,7 @@ fn step_back(program: &Program, op: Op, live: &mut Set) {
         Move { dst, src: a }
         | IntegerConst { dst, a, .. }
         | AddIntConst { dst, a, .. }
+        | SubtractIntConst { dst, a, .. }
         | AndConst { dst, a, .. }
         | Offset { dst, a, .. }
         | Negate { dst, src: a, .. }
@@ -148,18 +149,24 @@ fn step_back(program: &Program, op: Op, live: &mut Set) {
         | Convert { dst, src: a, .. }
         | Cut { dst, src: a, .. }
         | Load { dst, base: a, .. }
+        | LoadInt { dst, base: a, .. }
+        | LoadWord { dst, base: a, .. }
         | LoadBits { dst, base: a, .. }
         | Array { dst, size: a }
         | Alloca { dst, size: a }
         | NextArgument { dst, list: a } => (Some(dst), [Some(a), None]),
         Integer { dst, a, b, .. }
         | AddInt { dst, a, b }
+        | SubtractInt { dst, a, b }
+        | AddLong { dst, a, b }
         | Index { dst, a, b, .. }
         | Float { dst, a, b, .. }
         | Compare { dst, a, b, .. }
         | CompareFloat { dst, a, b, .. }
         | Overflows { dst, a, b, .. } => (Some(dst), [Some(a), Some(b)]),
         Store { src: a, base: b, .. }
+        | StoreInt { src: a, base: b, .. }
+        | StoreWord { src: a, base: b, .. }
         | StoreBits { src: a, base: b, .. }
         | Copy { to: a, from: b, .. }
         | JumpIf { a, b, .. } => (None, [Some(a), Some(b)]),

@@ -41,6 +41,7 @@ impl<'a> Meter<'a> {
         Meter { armed: true, ..Meter::new(Pace { split: Split::Always, ..Pace::fuel(0) }) }
     }
 
+    #[inline(always)]
     pub(super) fn splits(&self) -> bool {
         self.split != Split::Never
     }
@@ -56,12 +57,14 @@ impl<'a> Meter<'a> {
     }
 
     /// Reading what no other thread can write is not a shared operation.
+    #[inline(never)]
     pub(super) fn admits_read(&mut self, memory: &Memory, address: u64) -> bool {
         memory.record_near(address).is_some_and(|record| {
             record.kind == ObjectKind::ReadOnly || Some(record.address) == self.own_block
         }) || self.admits_access(address, WIDEST_SCALAR)
     }
 
+    #[inline(never)]
     pub(super) fn admits_write(&mut self, address: u64) -> bool {
         self.admits_access(address, WIDEST_SCALAR)
     }

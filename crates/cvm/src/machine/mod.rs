@@ -1,5 +1,6 @@
 //! The machine that runs a [`Program`]: one process, whose threads move only when they are told to.
 
+mod access;
 mod arithmetic;
 mod calls;
 mod drive;

@@ -2,10 +2,11 @@
 
 use std::rc::Rc;
 
-use super::execute::{Run, to_memory};
+use super::access::to_memory;
+use super::execute::Run;
 use super::explain::Use;
-use super::thread::{Slot, Status};
-use crate::bytecode::{Code, Reg};
+use super::thread::{Activation, Slot, Status};
+use crate::bytecode::{Code, Reg, Scope};
 use crate::fault::{Fault, FaultKind};
 use crate::memory::Shape;
 use crate::source::Span;
@@ -20,6 +21,7 @@ fn footprint(size: u64) -> u64 {
 }
 
 impl Run<'_, '_> {
+    #[inline(always)]
     fn push(&mut self, shape: &Shape) -> Result<u64, Fault> {
         if footprint(shape.size) > MAX_STACK_BYTES - self.thread.stack_bytes {
             return Err(self.overflow(shape));
@@ -39,15 +41,16 @@ impl Run<'_, '_> {
         Fault::new(FaultKind::Limit, message).with_note(shape.site, "declared here")
     }
 
+    #[inline(always)]
     fn pop(&mut self, address: u64, site: Span) {
-        let size = self.memory.record_near(address).map_or(0, |record| footprint(record.size));
+        let size = self.memory.pop_local(address, site).map_or(0, footprint);
         self.thread.stack_bytes = self.thread.stack_bytes.saturating_sub(size);
-        self.memory.pop_local(address, site);
     }
 
-    /// Ends the object that a register points to, if it has been created.
-    fn release(&mut self, register: Reg, site: Span) {
-        if let Some(address) = std::mem::replace(self.thread.register(register), Slot::UNSET).get() {
+    /// Ends the object that one of the thread's registers points to, if it has been created.
+    #[inline(always)]
+    fn release(&mut self, register: usize, site: Span) {
+        if let Some(address) = std::mem::replace(&mut self.thread.registers[register], Slot::UNSET).get() {
             self.pop(address, site);
         }
     }
@@ -63,8 +66,9 @@ impl Run<'_, '_> {
         if (size as i64) < 0 {
             return Err(Fault::new(FaultKind::Memory, "a variable-length array has a negative size"));
         }
-        self.release(dst, site);
-        let objects = &code.scopes[self.scope() as usize].objects;
+        let call = *self.thread.calls.last().expect("an instruction has a function");
+        self.release(call.base as usize + usize::from(dst), site);
+        let objects = &code.scopes[call.scope as usize].objects;
         let shape = match objects.binary_search_by_key(&dst, |object| object.register) {
             Ok(index) => Shape { size, ..objects[index].shape.clone() },
             Err(_) => unreachable!("an array is declared in its own scope"),
@@ -83,68 +87,82 @@ impl Run<'_, '_> {
             }
             *self.thread.register(register) = Slot::of(address);
         }
-        self.open(code, 0)
+        let base = self.thread.calls.last().map_or(0, |call| call.base);
+        self.open(&code.scopes[0], base).map_err(|fault| *fault)
     }
 
     #[inline(never)]
     pub(super) fn end_frame(&mut self, code: &Code) {
-        let site = self.thread.calls.last().map_or(Span::default(), |call| code.spans[call.pc as usize]);
-        let depth = self.thread.calls.len();
+        let Some(&Activation { mut scope, base, pc, .. }) = self.thread.calls.last() else { return };
+        let (site, depth) = (code.spans[pc as usize], self.thread.calls.len());
         while let Some((_, address)) = self.thread.allocas.pop_if(|(owner, _)| *owner == depth) {
             self.pop(address, site);
         }
-        while self.scope() != 0 {
-            self.close(code, site);
+        loop {
+            let parent = self.close(&code.scopes[scope as usize], base, site);
+            if scope == 0 {
+                return self.set_scope(0);
+            }
+            scope = parent;
         }
-        self.close(code, site);
     }
 
-    pub(super) fn change_scope(&mut self, code: &Code, target: u32, site: Span) -> Result<(), Fault> {
+    /// Runs the [`Op::Scope`](crate::bytecode::Op::Scope) at `pc`.
+    #[inline(never)]
+    pub(super) fn change_scope(&mut self, code: &Code, target: u32, pc: usize) -> Result<(), Box<Fault>> {
+        let Some(&Activation { mut scope, base, .. }) = self.thread.calls.last() else { return Ok(()) };
         // A parent has a lower number than its children, so the higher of two scopes is never common to both.
         let mut common = target;
-        while common != self.scope() {
-            if self.scope() > common {
-                self.close(code, site);
+        while common != scope {
+            if scope > common {
+                scope = self.close(&code.scopes[scope as usize], base, code.spans[pc]);
             } else {
                 common = code.scopes[common as usize].parent;
             }
         }
-        while self.scope() != target {
+        while scope != target {
             let mut next = target;
-            while code.scopes[next as usize].parent != self.scope() {
+            while code.scopes[next as usize].parent != scope {
                 next = code.scopes[next as usize].parent;
             }
-            self.open(code, next)?;
+            self.open(&code.scopes[next as usize], base).inspect_err(|_| self.set_scope(scope))?;
+            scope = next;
         }
+        self.set_scope(scope);
         Ok(())
     }
 
-    fn scope(&self) -> u32 {
-        self.thread.calls.last().map_or(0, |call| call.scope)
-    }
-
+    #[inline(always)]
     fn set_scope(&mut self, scope: u32) {
         if let Some(call) = self.thread.calls.last_mut() {
             call.scope = scope;
         }
     }
 
-    fn open(&mut self, code: &Code, scope: u32) -> Result<(), Fault> {
-        for object in code.scopes[scope as usize].objects.iter().filter(|object| !object.variable_length) {
+    /// `base` is that of the innermost call's registers.
+    #[inline(always)]
+    fn open(&mut self, scope: &Scope, base: u32) -> Result<(), Box<Fault>> {
+        for object in &scope.objects {
+            if object.variable_length {
+                continue;
+            }
             let address = self.push(&object.shape)?;
-            let argument = std::mem::replace(self.thread.register(object.register), Slot::of(address));
+            let register = &mut self.thread.registers[base as usize + usize::from(object.register)];
+            let argument = std::mem::replace(register, Slot::of(address));
             if let Some(ty) = object.parameter {
                 self.memory.store(address, ty.size(), to_memory(ty, argument))?;
             }
         }
-        self.set_scope(scope);
         Ok(())
     }
 
-    fn close(&mut self, code: &Code, site: Span) {
-        let scope = &code.scopes[self.scope() as usize];
-        scope.objects.iter().rev().for_each(|object| self.release(object.register, site));
-        self.set_scope(scope.parent);
+    /// Gives the scope around it.
+    #[inline(always)]
+    fn close(&mut self, scope: &Scope, base: u32, site: Span) -> u32 {
+        for object in scope.objects.iter().rev() {
+            self.release(base as usize + usize::from(object.register), site);
+        }
+        scope.parent
     }
 
     pub(super) fn create_thread_locals(&mut self) -> Result<(), Fault> {

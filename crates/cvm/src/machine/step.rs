@@ -17,13 +17,24 @@ impl Run<'_, '_> {
     /// Runs the one instruction at `pc`, unless the run has to stop before it.
     #[inline(never)]
     pub(super) fn step(&mut self, code: &Code, pc: usize) -> Result<Option<Stop>, Fault> {
-        let (op, span) = (code.ops[pc], code.spans[pc]);
+        let (op, span) = (code.ops[pc].general(), code.spans[pc]);
         match op {
+            Op::Call { first, count, shape, function, .. } => {
+                return self.call(function, first, count, shape).map(|()| None);
+            }
             Op::CallPointer { first, count, shape, pointer, .. } => {
                 let address = self.defined(pointer, Use::Callee)?;
                 let function = explain::function_at(self.program, address);
                 let function = function.map_err(|fault| self.in_expression(fault, code, pc))?;
                 return self.call(function, first, count, shape).map(|()| None);
+            }
+            // A thread does not end before it has been run.
+            Op::Return { .. } | Op::ReturnRecord { .. } | Op::ReturnNothing if self.audience.is_none() => {
+                return Ok(Some(Stop::OutOfFuel));
+            }
+            Op::Return { src } => {
+                let result = self.get(src);
+                return self.leave(code, result).map(|()| None);
             }
             Op::ReturnRecord { src, size } => return self.leave_with_record(code, src, size).map(|()| None),
             Op::ReturnNothing => return self.leave(code, Slot::undefined_at(code, pc)).map(|()| None),
@@ -32,7 +43,6 @@ impl Run<'_, '_> {
             Op::ThreadLocal { dst, index } => {
                 self.set(dst, Slot::of(self.thread.thread_locals[index as usize]))
             }
-            Op::Scope { scope } => self.change_scope(code, scope, span)?,
             Op::Array { dst, size } => self.create_array(code, dst, size, span)?,
             Op::Alloca { dst, size } => {
                 let size = self.defined(size, Use::Size)?;
@@ -91,7 +101,7 @@ impl Run<'_, '_> {
 
     /// Gives false, having done nothing, if this would be one shared operation too many.
     fn access(&mut self, code: &Code, pc: usize) -> Result<bool, Fault> {
-        match code.ops[pc] {
+        match code.ops[pc].general() {
             // The inner loop leaves these only when the address is uninitialised.
             Op::Load { base, .. } | Op::Store { base, .. } => _ = self.defined(base, Use::Address)?,
             Op::LoadBits { bits, signed, shared, dst, base } => {
@@ -155,22 +165,8 @@ impl Run<'_, '_> {
                 let b = self.get(b);
                 return self.undefined_integer(op, ty, dst, a, b, site);
             }
-            Op::AddInt { dst, a, b } => {
-                let b = self.get(b);
-                return self.undefined_integer(BinaryOp::Add, Scalar::I32, dst, a, b, site);
-            }
             Op::IntegerConst { op, ty, dst, a, value } => {
                 return self.undefined_integer(op, ty, dst, a, Slot::of(value), site);
-            }
-            Op::AddIntConst { dst, a, value } => {
-                return self.undefined_integer(
-                    BinaryOp::Add,
-                    Scalar::I32,
-                    dst,
-                    a,
-                    Slot::of(value as u64),
-                    site,
-                );
             }
             Op::Negate { ty, dst, src } => (dst, self.get(src), arithmetic::negate(ty, self.get(src).value)),
             Op::Convert { from, to, dst, src } => {

@@ -120,9 +120,7 @@ impl Thread {
 
     /// What the thread is doing, in the innermost function that is not from a built-in header.
     pub(super) fn position(&self, program: &Program) -> Span {
-        (self.c_calls(program).map(|(call, code)| code.spans[call.pc as usize]))
-            .find(|span| !program.sources.is_system(span.file))
-            .unwrap_or(program.function(self.entry).span)
+        position_among(program, &self.calls).unwrap_or(program.function(self.entry).span)
     }
 
     /// Leaves out the registers that nothing will read again.
@@ -150,6 +148,13 @@ impl Thread {
             }
         }
     }
+}
+
+/// Where the innermost of these calls stands that is not in a built-in header.
+pub(super) fn position_among(program: &Program, calls: &[Activation]) -> Option<Span> {
+    (calls.iter().rev())
+        .filter_map(|call| Some(program.function(call.function).code()?.spans[call.pc as usize]))
+        .find(|span| !program.sources.is_system(span.file))
 }
 
 fn hash_slot(slot: Slot, state: &mut impl Hasher) {

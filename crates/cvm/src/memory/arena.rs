@@ -6,6 +6,7 @@ use std::rc::Rc;
 
 use super::contents::{Contents, Fill, Hashed, digest};
 use super::layout::Layout;
+use super::lifetime::Shape;
 use crate::source::Span;
 
 /// How many freed heap blocks an arena remembers before it reuses their slots.
@@ -36,13 +37,20 @@ pub(crate) struct Record {
 }
 
 impl Record {
-    pub(super) fn new(kind: ObjectKind, size: u64, name: Option<Rc<str>>, site: Span) -> Record {
-        Record { kind, address: 0, size, name, site, ended: None, is_followed_by_zero: false }
+    #[inline(always)]
+    fn new(kind: ObjectKind, address: u64, shape: &Shape) -> Record {
+        let (size, name, site) = (shape.size, shape.name.clone(), shape.site);
+        Record { kind, address, size, name, site, ended: None, is_followed_by_zero: false }
     }
 
     #[inline(always)]
     pub(crate) fn is_live(&self) -> bool {
         self.ended.is_none()
+    }
+
+    #[inline(always)]
+    pub(super) fn starts_live(&self, address: u64, kind: ObjectKind) -> bool {
+        self.address == address && self.kind == kind && self.is_live()
     }
 
     #[inline(always)]
@@ -71,17 +79,25 @@ impl Object {
 
     /// The position for the local variable that takes over this slot. It follows from the declaration
     /// rather than from a counter, so that a loop soon comes back to a state it has been in.
+    #[inline(always)]
     fn position_for_local(&self, layout: &Layout, site: Span) -> u64 {
-        let older = self.previous.as_deref().filter(|older| older.site != site);
-        let taken = [Some(&self.record), older].map(|dead| dead.map(|dead| layout.position_of(dead.address)));
-        let preferred = preferred_position(site);
-        (preferred..preferred + 3)
-            .map(|position| position & (layout.position_count() - 1))
-            .find(|position| !taken.contains(&Some(*position)))
-            .unwrap_or(preferred)
+        let last = layout.position_of(self.record.address);
+        let older = match &self.previous {
+            Some(older) if older.site != site => layout.position_of(older.address),
+            _ => last,
+        };
+        let mask = layout.position_count() - 1;
+        let mut position = preferred_position(site) & mask;
+        for _ in 0..2 {
+            if position == last || position == older {
+                position = (position + 1) & mask;
+            }
+        }
+        if position == last || position == older { preferred_position(site) } else { position }
     }
 }
 
+#[inline(always)]
 fn preferred_position(site: Span) -> u64 {
     u64::from(site.start.wrapping_add(site.file.0).wrapping_mul(0x9e37_79b9) >> 27)
 }
@@ -91,6 +107,14 @@ pub(super) struct Slots {
     pub objects: Vec<Rc<Hashed<Object>>>,
     /// Slots whose objects are dead, oldest first.
     vacant: VecDeque<u32>,
+}
+
+impl Slots {
+    #[inline(never)]
+    fn add(&mut self, record: Record, fill: Fill) -> &Object {
+        let contents = Contents::new(record.size, fill);
+        self.objects.push_mut(Hashed::new(Object { record, contents, previous: None }))
+    }
 }
 
 #[derive(Clone)]
@@ -115,15 +139,23 @@ impl Arena {
         Hashed::edit(&mut self.slots).objects.get_mut(slot).map(Hashed::edit)
     }
 
+    #[inline(always)]
+    pub(super) fn unshared_object(&mut self, address: u64) -> Option<&mut Object> {
+        let slot = self.layout.slot_of(address)?;
+        Hashed::edit_unshared(Hashed::edit_unshared(&mut self.slots)?.objects.get_mut(slot)?)
+    }
+
+    #[inline(always)]
     pub(super) fn has_room(&self) -> bool {
         !self.slots.vacant.is_empty() || self.slots.objects.len() < self.layout.slot_count()
     }
 
     /// Gives the object an address. The arena must have room.
-    pub(super) fn insert(&mut self, mut record: Record, fill: Fill) -> &Object {
-        let layout = self.layout;
+    #[inline(always)]
+    pub(super) fn insert(&mut self, kind: ObjectKind, shape: &Shape, fill: Fill) -> &Object {
+        let layout = &self.layout;
         let slots = Hashed::edit(&mut self.slots);
-        let is_local = record.kind == ObjectKind::Stack;
+        let is_local = kind == ObjectKind::Stack;
         let reused = if is_local {
             slots.vacant.pop_back()
         } else if slots.vacant.len() > QUARANTINE || slots.objects.len() == layout.slot_count() {
@@ -134,44 +166,41 @@ impl Arena {
         let Some(slot) = reused.map(|slot| slot as usize) else {
             let slot = slots.objects.len();
             let position =
-                if is_local { preferred_position(record.site) } else { layout.first_position(slot) };
-            record.address = layout.address(slot, position);
-            let mut contents = Contents::default();
-            contents.reset(record.size, fill);
-            slots.objects.push(Hashed::new(Object { record, contents, previous: None }));
-            return &slots.objects[slot];
+                if is_local { preferred_position(shape.site) } else { layout.first_position(slot) };
+            return slots.add(Record::new(kind, layout.address(slot, position), shape), fill);
         };
         let object = Hashed::edit(&mut slots.objects[slot]);
         let position = if is_local {
-            object.position_for_local(&layout, record.site)
+            object.position_for_local(layout, shape.site)
         } else {
             layout.position_of(object.record.address) + 1
         };
-        record.address = layout.address(slot, position);
-        object.contents.reset(record.size, fill);
-        let dead = std::mem::replace(&mut object.record, record);
         match &mut object.previous {
-            Some(previous) => **previous = dead,
-            None => object.previous = Some(Box::new(dead)),
+            Some(previous) => std::mem::swap(&mut **previous, &mut object.record),
+            None => object.previous = Some(Box::new(object.record.clone())),
         }
+        object.record = Record::new(kind, layout.address(slot, position), shape);
+        object.contents.reset(shape.size, fill);
         object
     }
 
-    /// Ends the life of the live object at `address`, and returns how many touched bytes it held.
-    pub(super) fn remove(&mut self, address: u64, site: Span) -> Option<u64> {
+    /// Ends the live object of this kind at `address`, if there is one. Gives its size and its touched bytes.
+    #[inline(always)]
+    pub(super) fn remove(&mut self, address: u64, kind: ObjectKind, site: Span) -> Option<(u64, u64)> {
         /// A dead local keeps a buffer up to this size for the next call.
         const KEPT_BYTES: u64 = 256;
 
         let slot = self.layout.slot_of(address)?;
         let slots = Hashed::edit(&mut self.slots);
         let object = Hashed::edit(slots.objects.get_mut(slot)?);
-        let touched = object.contents.touched();
-        object.record.ended = Some(site);
-        if object.record.kind != ObjectKind::Stack || object.record.size > KEPT_BYTES {
-            object.contents = Contents::default();
+        if !object.record.starts_live(address, kind) {
+            return None;
         }
+        let (size, touched) = (object.record.size, object.contents.touched());
+        object.record.ended = Some(site);
+        object.contents.discard(kind == ObjectKind::Stack && size <= KEPT_BYTES);
         slots.vacant.push_back(slot as u32);
-        Some(touched)
+        Some((size, touched))
     }
 
     /// Covers the live, writable objects. It is a sum, so the order of arenas does not matter, and

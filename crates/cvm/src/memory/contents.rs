@@ -5,6 +5,7 @@
 
 use std::cell::Cell;
 use std::hash::Hasher;
+use std::ops::Range;
 use std::rc::Rc;
 
 use siphasher::sip128::{Hasher128, SipHasher13};
@@ -64,20 +65,81 @@ impl Run<'_> {
     }
 }
 
+/// Some bytes of one chunk, and as many shadows.
+pub(crate) struct Bytes<'a>(pub(super) &'a [u8], pub(super) &'a [u8]);
+pub(crate) struct BytesMut<'a>(pub(super) &'a mut [u8], pub(super) &'a mut [u8]);
+
+impl Bytes<'_> {
+    /// The first `N` bytes, if there are so many. A wider access that overlaps a recent store would stall.
+    #[inline(always)]
+    pub(crate) fn word<const N: usize>(&self) -> Option<Word> {
+        let (mut value, mut undefined) = ([0; 8], [0; 8]);
+        *value.first_chunk_mut()? = *self.0.first_chunk::<N>()?;
+        *undefined.first_chunk_mut()? = *self.1.first_chunk::<N>()?;
+        Some(Word { value: u64::from_le_bytes(value), undefined: u64::from_le_bytes(undefined) })
+    }
+}
+
+impl BytesMut<'_> {
+    #[inline(always)]
+    pub(super) fn length(&self) -> usize {
+        self.0.len()
+    }
+
+    /// Copies the first `length` bytes, if both have so many.
+    pub(super) fn copy(&mut self, from: &Bytes<'_>, length: usize) -> Option<()> {
+        self.0.get_mut(..length)?.copy_from_slice(from.0.get(..length)?);
+        self.1.get_mut(..length)?.copy_from_slice(from.1.get(..length)?);
+        Some(())
+    }
+
+    /// Sets the first `N` bytes, if there are so many.
+    #[inline(always)]
+    pub(crate) fn set_word<const N: usize>(&mut self, word: Word) -> Option<()> {
+        *self.0.first_chunk_mut::<N>()? = *word.value.to_le_bytes().first_chunk()?;
+        *self.1.first_chunk_mut::<N>()? = *word.undefined.to_le_bytes().first_chunk()?;
+        Some(())
+    }
+}
+
 /// Bytes, then their shadows.
 #[derive(Clone, Default)]
 pub(super) struct Chunk(Vec<u8>);
 
 impl Chunk {
+    #[inline(always)]
     fn reset(&mut self, length: usize, fill: Fill) {
         self.0.clear();
+        // Most locals are a few words, for which a call to `memset` costs more than the bytes.
+        if length.is_multiple_of(4) && length <= 32 && 2 * length <= self.0.capacity() {
+            for byte in [fill.byte, fill.undefined] {
+                for _ in 0..length / 4 {
+                    self.0.extend_from_slice(&[byte; 4]);
+                }
+            }
+            return;
+        }
         self.0.reserve_exact(2 * length);
         self.0.resize(length, fill.byte);
         self.0.resize(2 * length, fill.undefined);
     }
 
+    #[inline(always)]
     fn length(&self) -> usize {
         self.0.len() / 2
+    }
+
+    #[inline(always)]
+    fn bytes(&self, range: Range<usize>) -> Option<Bytes<'_>> {
+        let (bytes, undefined) = self.0.split_at(self.0.len() / 2);
+        Some(Bytes(bytes.get(range.clone())?, undefined.get(range)?))
+    }
+
+    #[inline(always)]
+    fn bytes_mut(&mut self, range: Range<usize>) -> Option<BytesMut<'_>> {
+        let half = self.0.len() / 2;
+        let (bytes, undefined) = self.0.split_at_mut(half);
+        Some(BytesMut(bytes.get_mut(range.clone())?, undefined.get_mut(range)?))
     }
 
     /// Touches just `size` bytes: a wider access that overlaps a recent store stalls the processor.
@@ -143,6 +205,13 @@ impl Chunk {
     }
 }
 
+/// The part of a page from `offset` to the end of the page or of its object.
+#[inline(always)]
+fn rest_of_page(offset: u64, size: u64) -> Option<Range<usize>> {
+    let (start, left) = (offset % PAGE_BYTES, size.checked_sub(offset)?);
+    Some(start as usize..(start + left).min(PAGE_BYTES) as usize)
+}
+
 #[inline(always)]
 fn mask(size: u8) -> u64 {
     u64::MAX >> ((64 - 8 * u32::from(size)) & 63)
@@ -174,6 +243,14 @@ impl<T: Clone> Hashed<T> {
         &mut this.value
     }
 
+    /// As `edit`, unless that would have to copy the value.
+    #[inline(always)]
+    pub(super) fn edit_unshared(this: &mut Rc<Hashed<T>>) -> Option<&mut T> {
+        let this = Rc::get_mut(this)?;
+        this.digest.set(0);
+        Some(&mut this.value)
+    }
+
     #[inline]
     pub(super) fn cached(&self, compute: impl FnOnce(&T) -> u128) -> u128 {
         if self.digest.get() == 0 {
@@ -202,7 +279,7 @@ pub(super) enum Node {
 
 impl Node {
     /// The page or uniform node that holds `offset`, and how many bytes it covers.
-    #[inline]
+    #[inline(always)]
     fn leaf(&self, mut bits: u32, offset: u64) -> (&Node, u64) {
         let mut node = self;
         while let Node::Branch(children) = node {
@@ -210,6 +287,16 @@ impl Node {
             node = &children[(offset >> bits) as usize % FANOUT];
         }
         (node, 1 << bits)
+    }
+
+    #[inline(always)]
+    fn unshared_page(&mut self, mut bits: u32, offset: u64) -> Option<&mut Chunk> {
+        let mut node = self;
+        while let Node::Branch(children) = node {
+            bits -= FANOUT_BITS;
+            node = Hashed::edit_unshared(children)?.get_mut((offset >> bits) as usize % FANOUT)?;
+        }
+        if let Node::Page(page) = node { Hashed::edit_unshared(page) } else { None }
     }
 
     /// Gives a uniform node bytes or children of its own.
@@ -302,16 +389,52 @@ impl Default for Contents {
 
 impl Contents {
     /// Starts again with `size` bytes, keeping the buffer if it can.
+    #[inline(always)]
     pub(super) fn reset(&mut self, size: u64, fill: Fill) {
         match self {
-            _ if size > PAGE_BYTES => {
-                let levels = (size.next_power_of_two().ilog2() - PAGE_BITS).div_ceil(FANOUT_BITS);
-                *self = Contents::Paged { root: Node::Uniform(fill), bits: PAGE_BITS + levels * FANOUT_BITS };
-            }
-            Contents::Flat(chunk) => chunk.reset(size as usize, fill),
-            Contents::Paged { .. } => {
-                *self = Contents::default();
-                self.reset(size, fill);
+            Contents::Flat(chunk) if size <= PAGE_BYTES => chunk.reset(size as usize, fill),
+            _ => *self = Contents::new(size, fill),
+        }
+    }
+
+    pub(super) fn new(size: u64, fill: Fill) -> Contents {
+        if size <= PAGE_BYTES {
+            let mut chunk = Chunk::default();
+            chunk.reset(size as usize, fill);
+            return Contents::Flat(chunk);
+        }
+        let levels = (size.next_power_of_two().ilog2() - PAGE_BITS).div_ceil(FANOUT_BITS);
+        Contents::Paged { root: Node::Uniform(fill), bits: PAGE_BITS + levels * FANOUT_BITS }
+    }
+
+    /// Leaves no bytes to reach, which is how the quick accesses know a dead object. A small buffer is kept.
+    #[inline(always)]
+    pub(super) fn discard(&mut self, keeps_buffer: bool) {
+        match self {
+            Contents::Flat(chunk) if keeps_buffer => chunk.0.clear(),
+            _ => *self = Contents::default(),
+        }
+    }
+
+    /// What is stored in one piece from `offset` on, in an object of `size` bytes. Any offset may be asked for.
+    #[inline(always)]
+    pub(super) fn bytes_at(&self, offset: u64, size: u64) -> Option<Bytes<'_>> {
+        match self {
+            Contents::Flat(chunk) => chunk.bytes(usize::try_from(offset).ok()?..chunk.length()),
+            Contents::Paged { root, bits } => match root.leaf(*bits, offset).0 {
+                Node::Page(page) => page.bytes(rest_of_page(offset, size)?),
+                _ => None,
+            },
+        }
+    }
+
+    #[inline(always)]
+    pub(super) fn unshared_bytes_at(&mut self, offset: u64, size: u64) -> Option<BytesMut<'_>> {
+        match self {
+            Contents::Flat(chunk) => chunk.bytes_mut(usize::try_from(offset).ok()?..chunk.length()),
+            Contents::Paged { root, bits } => {
+                let range = rest_of_page(offset, size)?;
+                root.unshared_page(*bits, offset)?.bytes_mut(range)
             }
         }
     }
@@ -420,6 +543,7 @@ impl Contents {
         }
     }
 
+    #[inline(always)]
     pub(super) fn touched(&self) -> u64 {
         match self {
             Contents::Flat(chunk) => chunk.length() as u64,

@@ -27,6 +27,18 @@ pub(super) enum Region {
     Stack { thread: u32 },
 }
 
+impl Region {
+    #[inline(always)]
+    fn first_zone(self) -> u32 {
+        match self {
+            Region::ReadOnly => 96,
+            Region::Globals => 128,
+            Region::Heap { thread } => 320 + thread % LANES * 4,
+            Region::Stack { thread } => 448 + thread % LANES * 4,
+        }
+    }
+}
+
 #[derive(Clone, Copy)]
 struct SizeClass {
     size_bits: u32,
@@ -53,29 +65,37 @@ pub(super) struct Layout {
 impl Layout {
     /// The arenas that could hold such an object, best first.
     pub(super) fn candidates(region: Region, size: u64, alignment: u64) -> impl Iterator<Item = Layout> {
-        let first_zone = match region {
-            Region::ReadOnly => 96,
-            Region::Globals => 128,
-            Region::Heap { thread } => 320 + thread % LANES * 4,
-            Region::Stack { thread } => 448 + thread % LANES * 4,
-        };
         (0..=CLASSES.len())
             .map(move |index| match CLASSES.get(index) {
-                Some(&class) => Layout::new(first_zone + index as u32, 1, class),
+                Some(&class) => Layout::new(region.first_zone() + index as u32, 1, class),
                 None => Layout::new(HUGE_ZONES.start, HUGE_ZONES.end - HUGE_ZONES.start, HUGE),
             })
-            .filter(move |layout| size <= layout.stride() / 2 && alignment <= SKEW.min(layout.stride() / 4))
+            .filter(move |layout| layout.holds(size, alignment))
     }
 
+    /// The arena of a region's smallest objects.
+    #[inline(always)]
+    pub(super) fn first(region: Region) -> Layout {
+        Layout::new(region.first_zone(), 1, CLASSES[0])
+    }
+
+    #[inline(always)]
+    pub(super) fn holds(&self, size: u64, alignment: u64) -> bool {
+        size <= self.stride() / 2 && alignment <= SKEW.min(self.stride() / 4)
+    }
+
+    #[inline(always)]
     fn new(zone: u32, zone_count: u32, class: SizeClass) -> Layout {
         Layout { start: (u64::from(zone) << ZONE_BITS) + SKEW, class, zone_count }
     }
 
+    #[inline(always)]
     pub(super) fn zones(&self) -> std::ops::Range<usize> {
         let first = (self.start >> ZONE_BITS) as usize;
         first..first + self.zone_count as usize
     }
 
+    #[inline(always)]
     pub(super) fn slot_count(&self) -> usize {
         (((u64::from(self.zone_count) << ZONE_BITS) - SKEW) >> self.class.slot_bits) as usize
     }
@@ -86,10 +106,12 @@ impl Layout {
     }
 
     /// The distance between two positions of a slot.
+    #[inline(always)]
     pub(super) fn stride(&self) -> u64 {
         2 << self.class.size_bits
     }
 
+    #[inline(always)]
     pub(super) fn position_count(&self) -> u64 {
         1 << (self.class.slot_bits - self.class.size_bits - 1)
     }
@@ -103,10 +125,12 @@ impl Layout {
         }
     }
 
+    #[inline(always)]
     pub(super) fn position_of(&self, address: u64) -> u64 {
         (address.wrapping_sub(self.start) >> (self.class.size_bits + 1)) & (self.position_count() - 1)
     }
 
+    #[inline(always)]
     pub(super) fn address(&self, slot: usize, position: u64) -> u64 {
         let position = position & (self.position_count() - 1);
         self.start + ((slot as u64) << self.class.slot_bits) + position * self.stride() + self.stride() / 4

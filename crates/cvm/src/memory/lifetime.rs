@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use super::arena::{Arena, ObjectKind, Record};
+use super::arena::{Arena, ObjectKind};
 use super::contents::Fill;
 use super::layout::{Layout, Region};
 use super::{MAX_TOUCHED_BYTES, Memory, explain};
@@ -53,15 +53,23 @@ impl Memory {
 
     /// Makes an uninitialised local object. The caller limits the size of the stack.
     pub(crate) fn push_local(&mut self, thread: u32, shape: &Shape) -> Result<u64, Fault> {
-        self.create(Region::Stack { thread }, ObjectKind::Stack, shape, Fill::UNINITIALISED)?
-            .ok_or_else(|| explain::no_room(shape.size))
+        let (region, kind, fill) = (Region::Stack { thread }, ObjectKind::Stack, Fill::UNINITIALISED);
+        // Nearly every local goes in the first arena, so that is tried with no search.
+        let first = Layout::first(region);
+        let index = usize::from(self.directory[first.zones().start]);
+        if first.holds(shape.size, shape.alignment)
+            && self.touched <= MAX_TOUCHED_BYTES
+            && index < self.arenas.len()
+            && self.arenas[index].has_room()
+        {
+            return Ok(self.insert(index, kind, shape, fill));
+        }
+        self.create(region, kind, shape, fill)?.ok_or_else(|| explain::no_room(shape.size))
     }
 
-    /// Ends a local object. Ending them newest first keeps addresses the same from call to call.
-    pub(crate) fn pop_local(&mut self, address: u64, site: Span) {
-        if self.starts_live(address, ObjectKind::Stack) {
-            self.destroy(address, site);
-        }
+    /// Ends a local object, and gives its size. Ending them newest first keeps addresses the same from call to call.
+    pub(crate) fn pop_local(&mut self, address: u64, site: Span) -> Option<u64> {
+        self.destroy(address, ObjectKind::Stack, site)
     }
 
     /// Makes a heap block; None if a real allocator would refuse too.
@@ -77,7 +85,7 @@ impl Memory {
     pub fn free(&mut self, address: u64, site: Span) -> Result<(), Fault> {
         if address != 0 {
             self.block_size(address)?;
-            self.destroy(address, site);
+            self.destroy(address, ObjectKind::Heap, site);
         }
         Ok(())
     }
@@ -85,7 +93,7 @@ impl Memory {
     /// The size of the live heap block that starts at `address`, or the fault that freeing it would give.
     pub(crate) fn block_size(&self, address: u64) -> Result<u64, Fault> {
         match self.object(address) {
-            Some(object) if self.starts_live(address, ObjectKind::Heap) => Ok(object.record.size),
+            Some(object) if object.record.starts_live(address, ObjectKind::Heap) => Ok(object.record.size),
             _ => Err(self.free_fault(address)),
         }
     }
@@ -114,12 +122,7 @@ impl Memory {
         self.largest_request
     }
 
-    fn starts_live(&self, address: u64, kind: ObjectKind) -> bool {
-        self.object(address).is_some_and(|object| {
-            object.record.address == address && object.record.kind == kind && object.record.is_live()
-        })
-    }
-
+    #[inline(never)]
     fn create(
         &mut self,
         region: Region,
@@ -132,16 +135,19 @@ impl Memory {
         }
         for layout in Layout::candidates(region, shape.size, shape.alignment) {
             let index = self.open_arena(layout);
-            let arena = &mut self.arenas[index];
-            if arena.has_room() {
-                let object =
-                    arena.insert(Record::new(kind, shape.size, shape.name.clone(), shape.site), fill);
-                self.touched += OBJECT_OVERHEAD + object.contents.touched();
-                self.version += 1;
-                return Ok(Some(object.record.address));
+            if self.arenas[index].has_room() {
+                return Ok(Some(self.insert(index, kind, shape, fill)));
             }
         }
         Ok(None)
+    }
+
+    #[inline(always)]
+    fn insert(&mut self, arena: usize, kind: ObjectKind, shape: &Shape, fill: Fill) -> u64 {
+        let object = self.arenas[arena].insert(kind, shape, fill);
+        self.touched += OBJECT_OVERHEAD + object.contents.touched();
+        self.version += 1;
+        object.record.address
     }
 
     fn open_arena(&mut self, layout: Layout) -> usize {
@@ -154,11 +160,11 @@ impl Memory {
         self.arenas.len() - 1
     }
 
-    fn destroy(&mut self, address: u64, site: Span) {
-        let arena = self.arena_index(address).and_then(|index| self.arenas.get_mut(index));
-        if let Some(touched) = arena.and_then(|arena| arena.remove(address, site)) {
-            self.touched -= OBJECT_OVERHEAD + touched;
-            self.version += 1;
-        }
+    #[inline(always)]
+    fn destroy(&mut self, address: u64, kind: ObjectKind, site: Span) -> Option<u64> {
+        let (size, touched) = self.arena_mut(address)?.remove(address, kind, site)?;
+        self.touched -= OBJECT_OVERHEAD + touched;
+        self.version += 1;
+        Some(size)
     }
 }

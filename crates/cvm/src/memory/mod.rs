@@ -9,6 +9,7 @@ mod contents;
 mod explain;
 mod layout;
 mod lifetime;
+mod quick;
 mod sharing;
 #[cfg(test)]
 mod tests;
@@ -83,6 +84,12 @@ impl Memory {
         self.arenas.get(self.arena_index(address)?)
     }
 
+    #[inline(always)]
+    fn arena_mut(&mut self, address: u64) -> Option<&mut Arena> {
+        let index = self.arena_index(address)?;
+        self.arenas.get_mut(index)
+    }
+
     /// The newest object, live or dead, in the slot that `address` falls in.
     #[inline(always)]
     fn object(&self, address: u64) -> Option<&Rc<Hashed<Object>>> {
@@ -135,22 +142,16 @@ impl Memory {
     }
 
     /// Reads 1 to 8 bytes, zero-extended, whether or not they are initialised.
-    #[inline(always)]
     pub(crate) fn load(&self, address: u64, size: u8) -> Result<Word, Fault> {
         let (contents, offset) = self.readable(address, size.into())?;
         Ok(contents.load(offset, size))
     }
 
     /// Writes the low 1 to 8 bytes of `word`.
-    #[inline(always)]
     pub(crate) fn store(&mut self, address: u64, size: u8, word: Word) -> Result<(), Fault> {
-        self.edit(
-            address,
-            size.into(),
-            false,
-            #[inline(always)]
-            |contents, offset, touched| contents.store(offset, size, word, touched),
-        )
+        self.edit(address, size.into(), false, |contents, offset, touched| {
+            contents.store(offset, size, word, touched)
+        })
     }
 
     /// Reads a little-endian number of `size` bytes (1 to 8), all of which must be initialised.
@@ -241,13 +242,11 @@ impl Memory {
 
     /// Copies bytes along with whether they are initialised. The ranges may overlap.
     pub fn copy(&mut self, destination: u64, source: u64, length: u64) -> Result<(), Fault> {
-        /// Up to this size, buffering the bytes is cheaper than keeping a snapshot of their object.
-        const BUFFERED: usize = 128;
-
         self.note(source, length, Touch::Read);
         self.note(destination, length, Touch::Write);
         match length {
             0 => return Ok(()),
+            _ if self.copy_quickly(destination, source, length).is_some() => return Ok(()),
             8 => return self.store(destination, 8, self.load(source, 8)?),
             _ => {}
         }
@@ -255,17 +254,6 @@ impl Memory {
             return Err(self.access_fault(source, length, false));
         };
         let from = source - object.record.address;
-        if length <= BUFFERED as u64
-            && let Run::Bytes { bytes, undefined } = object.contents.run(from, length)
-            && bytes.len() as u64 == length
-        {
-            let (mut buffer, mut shadow, count) = ([0; BUFFERED], [0; BUFFERED], bytes.len());
-            buffer[..count].copy_from_slice(bytes);
-            shadow[..count].copy_from_slice(undefined);
-            return self.edit(destination, length, false, |contents, offset, touched| {
-                contents.write(offset, &buffer[..count], Some(&shadow[..count]), touched);
-            });
-        }
         let snapshot = Rc::clone(object);
         self.edit(destination, length, false, |contents, mut offset, touched| {
             for run in snapshot.contents.runs(from, length) {
@@ -323,8 +311,7 @@ impl Memory {
 
     /// Lets strings run one byte past the heap block at `address`.
     pub(crate) fn follow_with_zero(&mut self, address: u64) {
-        let arena = self.arena_index(address).and_then(|index| self.arenas.get_mut(index));
-        if let Some(object) = arena.and_then(|arena| arena.object_mut(address)) {
+        if let Some(object) = self.arena_mut(address).and_then(|arena| arena.object_mut(address)) {
             object.record.is_followed_by_zero = true;
         }
     }

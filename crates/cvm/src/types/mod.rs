@@ -191,6 +191,7 @@ impl IntKind {
 
 impl Scalar {
     /// In bytes.
+    #[inline(always)]
     pub(crate) fn size(self) -> u8 {
         match self {
             Scalar::Bool | Scalar::I8 | Scalar::U8 => 1,
