@@ -107,6 +107,24 @@ fn long_chains_are_not_nesting() {
 }
 
 #[test]
+fn any_member_of_a_long_struct_is_found_without_a_search() {
+    let each = |part: &str| (0..15_000).map(|n| part.replace('@', &n.to_string())).collect::<String>();
+    let (members, values) = (each("int a@; union { int b@, c@; };"), each(".a@ = @, .b@ = 1,"));
+    let sum = each("x += s.a@ - @ + s.c@;");
+    let source = format!(
+        "struct {{ {members} }} s = {{ {values} }}; int main(void) {{ int x = 0; {sum} return x / 1000; }}"
+    );
+    assert_eq!(support::run(&source).end, End::Exited(15));
+
+    for (rest, error) in
+        [("int b7; } s;", "already a member named 'b7'"), ("} s = { .d7 = 1 };", "no member named 'd7'")]
+    {
+        let errors = support::compile(&format!("struct {{ {members} {rest}")).unwrap_err();
+        assert!(errors[0].message.contains(error), "{}", errors[0].message);
+    }
+}
+
+#[test]
 fn huge_objects_are_sparse_or_refused() {
     let sparse = "char b[1 << 24] = { [1 << 23] = 7 }; int main(void) { return b[1 << 23] + b[9]; }";
     assert_eq!(support::run(sparse).end, End::Exited(7));

@@ -1,5 +1,6 @@
-//! Times three programs under cvm and under `gcc -O0`, and the steps that a model checker repeats.
+//! Times three programs under cvm and under `gcc -O0`, the steps that a model checker repeats, and compiling.
 
+mod compiling;
 #[path = "../../tests/support/mod.rs"]
 mod support;
 
@@ -21,6 +22,11 @@ const WORKLOADS: [(&str, &str); 3] = [
 const MAIN: ThreadId = ThreadId(0);
 
 fn main() {
+    if let [_, flag, shape, lines] = &std::env::args().collect::<Vec<_>>()[..]
+        && flag == compiling::ONE_CELL
+    {
+        return compiling::measure_cell(shape, lines);
+    }
     // `cargo test --all-targets` starts this program too, without the flag.
     if !std::env::args().any(|argument| argument == "--bench") {
         return;
@@ -42,6 +48,7 @@ fn main() {
     let machine = load(include_str!("structs.c"));
     let (time, _) = fastest(|| explore(machine.clone()));
     println!("25,000 clones, 2.5 million one-statement runs and 50,000 hashes: {time:.0?}");
+    compiling::measure();
 }
 
 fn fastest<T>(mut work: impl FnMut() -> T) -> (Duration, T) {

@@ -7,7 +7,7 @@ mod image;
 mod place;
 mod statement;
 
-use std::collections::HashMap;
+use foldhash::HashMap;
 
 use crate::bytecode::{Class, Code, Shape};
 use crate::compile::Options;
@@ -49,7 +49,7 @@ pub(crate) fn generate(
         storage: &image.storage,
         narrate: options.narrate,
         shapes: Vec::new(),
-        shape_indices: HashMap::new(),
+        shape_indices: HashMap::default(),
         sites: 0,
     };
     let mut functions: Vec<Function> = functions

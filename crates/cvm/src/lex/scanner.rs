@@ -70,7 +70,7 @@ impl<'a> Scanner<'a> {
     }
 
     /// The next character after any splices, and the position just past it.
-    #[inline]
+    #[inline(always)]
     fn peek(&self) -> Option<(char, usize)> {
         match *self.text.as_bytes().get(self.position)? {
             byte if byte.is_ascii() && byte != b'\\' => Some((char::from(byte), self.position + 1)),
@@ -78,6 +78,8 @@ impl<'a> Scanner<'a> {
         }
     }
 
+    #[cold]
+    #[inline(never)]
     fn peek_slowly(&self) -> Option<(char, usize)> {
         let mut position = self.position;
         while let Some(length) = splice_length(&self.text.as_bytes()[position..]) {
@@ -105,6 +107,14 @@ impl<'a> Scanner<'a> {
         while self.bump_if(&wanted).is_some() {}
     }
 
+    /// Quicker than `eat_while`, which then has only splices and other scripts to look at. It must stop between characters.
+    #[inline(always)]
+    fn skip_bytes(&mut self, wanted: impl Fn(u8) -> bool) {
+        while self.text.as_bytes().get(self.position).is_some_and(|&byte| wanted(byte)) {
+            self.position += 1;
+        }
+    }
+
     fn lexeme(&mut self) -> Lexeme {
         let start = self.position;
         let Some(first) = self.bump() else {
@@ -114,6 +124,10 @@ impl<'a> Scanner<'a> {
         };
         match first {
             '\n' => Lexeme::Newline,
+            '(' => Lexeme::Punct(Punct::LeftParen),
+            ')' => Lexeme::Punct(Punct::RightParen),
+            ',' => Lexeme::Punct(Punct::Comma),
+            ';' => Lexeme::Punct(Punct::Semicolon),
             '/' if self.eat('/') => {
                 self.eat_while(|c| c != '\n');
                 Lexeme::Comment
@@ -138,12 +152,15 @@ impl<'a> Scanner<'a> {
     }
 
     fn block_comment(&mut self) -> Lexeme {
-        while let Some(c) = self.bump() {
-            if c == '*' && self.eat('/') {
+        loop {
+            self.skip_bytes(|byte| byte != b'*');
+            if self.bump().is_none() {
+                return Lexeme::UnclosedComment;
+            }
+            if self.eat('/') {
                 return Lexeme::Comment;
             }
         }
-        Lexeme::UnclosedComment
     }
 
     fn quoted(&mut self, quote: char) -> Lexeme {
@@ -175,6 +192,7 @@ impl<'a> Scanner<'a> {
     }
 
     fn word(&mut self, start: usize) -> Lexeme {
+        self.skip_bytes(|byte| byte.is_ascii_alphanumeric() || byte == b'_');
         self.eat_while(continues_identifier);
         if let Some((quote @ ('"' | '\''), end)) = self.peek() {
             let prefix = without_splices(&self.text[start..self.position]);

@@ -1,7 +1,8 @@
 //! Interned text.
 
-use std::collections::HashMap;
 use std::rc::Rc;
+
+use foldhash::HashMap;
 
 /// A name or a literal's spelling. Equal text gives equal symbols.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Debug)]

@@ -1,7 +1,8 @@
 //! Struct and union definitions, laid out as gcc lays them out for x86-64.
 
-use std::collections::BTreeSet;
 use std::rc::Rc;
+
+use foldhash::HashMap;
 
 use super::attribute::Attributes;
 use super::declarator::Naming;
@@ -14,6 +15,11 @@ use crate::lex::Punct;
 use crate::limits::MAX_OBJECT_BYTES;
 use crate::source::Span;
 use crate::types::{BitField, Length, Member, Qualifiers, RecordId, TypeId, TypeKind};
+
+/// A record with more members than this gets an index of their names.
+const MOST_SEARCHED: usize = 32;
+/// For each name in an index. Anonymous members can put one name in many.
+const INDEX_WORK: u64 = 32;
 
 /// A member as declared, before it has a place.
 struct Field {
@@ -95,12 +101,7 @@ impl Parser<'_> {
             return Err(self.error(open, format!("{} is defined again inside itself", self.show(ty))));
         }
         self.lay_out(id, fields, attributes, packing);
-        let mut seen = BTreeSet::new();
-        for (name, span) in self.member_names(id) {
-            if !seen.insert(name.clone()) {
-                self.error(span, format!("there is already a member named '{name}'"));
-            }
-        }
+        self.index_members(id)?;
         Ok(ty)
     }
 
@@ -252,13 +253,38 @@ impl Parser<'_> {
             }
     }
 
-    fn member_names(&self, id: RecordId) -> Vec<(Rc<str>, Span)> {
-        let names = |member: &Member| match (&member.name, self.types.kind(member.ty)) {
-            (Some(name), _) => vec![(name.clone(), member.span)],
-            (None, TypeKind::Record(inner)) => self.member_names(*inner),
-            (None, _) => Vec::new(),
-        };
-        self.types.record(id).members.iter().flat_map(names).collect()
+    /// Reports names that are used twice, and keeps an index of them if there are many.
+    fn index_members(&mut self, id: RecordId) -> Parsed<()> {
+        let mut index = HashMap::default();
+        for (name, span, position) in self.member_names(id) {
+            if index.contains_key(&name) {
+                self.error(span, format!("there is already a member named '{name}'"));
+            } else {
+                index.insert(name, position);
+            }
+        }
+        if self.types.record(id).members.len() > MOST_SEARCHED {
+            self.spend(INDEX_WORK * index.len() as u64)?;
+            self.types.record_mut(id).index = Some(index);
+        }
+        Ok(())
+    }
+
+    /// Each comes with the position of the member that is it, or holds it.
+    fn member_names(&self, id: RecordId) -> Vec<(Rc<str>, Span, usize)> {
+        let mut names = Vec::new();
+        for (position, member) in self.types.record(id).members.iter().enumerate() {
+            match (&member.name, self.types.kind(member.ty)) {
+                (Some(name), _) => names.push((name.clone(), member.span, position)),
+                (None, TypeKind::Record(inner)) => {
+                    names.extend(
+                        self.member_names(*inner).into_iter().map(|(name, span, _)| (name, span, position)),
+                    );
+                }
+                (None, _) => {}
+            }
+        }
+        names
     }
 
     /// The members that lead to `name`, with their indices: any anonymous ones, then the member itself.
@@ -276,7 +302,7 @@ impl Parser<'_> {
         let (mut path, mut work) = (Vec::new(), 0);
         if !self.search_members(id, text, &mut path, &mut work) {
             let names = self.member_names(id);
-            let hint = did_you_mean(text, &mut names.iter().map(|(name, _)| &**name));
+            let hint = did_you_mean(text, &mut names.iter().map(|(name, ..)| &**name));
             return Err(
                 self.error(name.span, format!("{} has no member named '{text}'{hint}", self.show(ty)))
             );
@@ -293,7 +319,9 @@ impl Parser<'_> {
         path: &mut Vec<(usize, Member)>,
         work: &mut u64,
     ) -> bool {
-        let found = self.types.record(id).members.iter().enumerate().find(|(_, member)| {
+        let record = self.types.record(id);
+        let first = record.index.as_ref().map_or(0, |index| index.get(name).copied().unwrap_or(usize::MAX));
+        let found = record.members.iter().enumerate().skip(first).find(|(_, member)| {
             *work += 1;
             match (&member.name, self.types.kind(member.ty)) {
                 (Some(own), _) => **own == *name,

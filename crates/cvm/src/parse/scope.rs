@@ -1,7 +1,5 @@
 //! What each name means at this point of the unit.
 
-use std::collections::BTreeMap;
-
 use super::keyword::Keyword;
 use super::{Name, Parsed, Parser};
 use crate::hir::{GlobalId, LocalId};
@@ -22,7 +20,7 @@ pub(super) enum Meaning {
     Unknown,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Space {
     Ordinary,
     Tag,
@@ -37,46 +35,65 @@ pub(super) struct Binding {
 
 #[derive(Default)]
 pub(super) struct Scopes {
-    /// Innermost last.
-    bindings: BTreeMap<(Space, Symbol), Vec<Binding>>,
-    /// What each open scope other than the file's has bound.
-    open: Vec<Vec<(Space, Symbol)>>,
+    /// By symbol, then by space: the index in `entries` of the innermost binding.
+    innermost: Vec<[Option<u32>; 2]>,
+    /// The bindings of all open scopes, outermost first.
+    entries: Vec<Entry>,
+    depth: usize,
+}
+
+struct Entry {
+    space: Space,
+    symbol: Symbol,
+    binding: Binding,
+    hides: Option<u32>,
 }
 
 impl Scopes {
     pub(super) fn at_file_scope(&self) -> bool {
-        self.open.is_empty()
+        self.depth == 0
     }
 
     pub(super) fn enter(&mut self) {
-        self.open.push(Vec::new());
+        self.depth += 1;
     }
 
     pub(super) fn leave(&mut self) {
-        for key in self.open.pop().unwrap_or_default() {
-            self.bindings.get_mut(&key).and_then(Vec::pop);
+        while let Some(entry) = self.entries.pop_if(|entry| entry.binding.depth == self.depth) {
+            self.innermost[entry.symbol.index()][entry.space as usize] = entry.hides;
         }
+        self.depth -= 1;
     }
 
     pub(super) fn find(&self, space: Space, symbol: Symbol) -> Option<Binding> {
-        self.bindings.get(&(space, symbol))?.last().copied()
+        let index = self.innermost.get(symbol.index())?[space as usize]?;
+        Some(self.entries[index as usize].binding)
     }
 
     pub(super) fn find_innermost(&self, space: Space, symbol: Symbol) -> Option<Binding> {
-        self.find(space, symbol).filter(|binding| binding.depth == self.open.len())
+        self.find(space, symbol).filter(|binding| binding.depth == self.depth)
     }
 
     pub(super) fn bind(&mut self, space: Space, name: Name, meaning: Meaning) {
-        let binding = Binding { meaning, span: name.span, depth: self.open.len() };
-        self.bindings.entry((space, name.symbol)).or_default().push(binding);
-        if let Some(scope) = self.open.last_mut() {
-            scope.push((space, name.symbol));
+        let Name { symbol, span } = name;
+        if self.innermost.len() <= symbol.index() {
+            self.innermost.resize(symbol.index() + 1, [None; 2]);
         }
+        let hides = self.innermost[symbol.index()][space as usize].replace(self.entries.len() as u32);
+        self.entries.push(Entry {
+            space,
+            symbol,
+            binding: Binding { meaning, span, depth: self.depth },
+            hides,
+        });
     }
 
     pub(super) fn visible(&self, space: Space) -> impl Iterator<Item = (Symbol, Meaning)> {
-        let bindings = self.bindings.iter().filter(move |((own, _), _)| *own == space);
-        bindings.filter_map(|(&(_, symbol), stack)| Some((symbol, stack.last()?.meaning)))
+        let entries = self
+            .innermost
+            .iter()
+            .filter_map(move |spaces| self.entries.get(spaces[space as usize]? as usize));
+        entries.map(|entry| (entry.symbol, entry.binding.meaning))
     }
 }
 

@@ -4,8 +4,9 @@
 
 mod spell;
 
-use std::collections::BTreeMap;
 use std::rc::Rc;
+
+use foldhash::HashMap;
 
 use crate::hir::LocalId;
 use crate::source::Span;
@@ -19,7 +20,7 @@ pub(crate) struct RecordId(u32);
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) struct EnumId(u32);
 
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum TypeKind {
     Void,
     Int(IntKind),
@@ -36,7 +37,7 @@ pub(crate) enum TypeKind {
     Error,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) enum IntKind {
     Bool,
     Char,
@@ -52,7 +53,7 @@ pub(crate) enum IntKind {
     UnsignedLongLong,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Length {
     Fixed(u64),
     Unknown,
@@ -60,7 +61,7 @@ pub(crate) enum Length {
     Variable(LocalId),
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Signature {
     pub returns: TypeId,
     pub parameters: Vec<TypeId>,
@@ -85,7 +86,7 @@ pub(crate) enum Scalar {
     F64,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub(crate) struct Qualifiers(u8);
 
 #[derive(Clone, Debug)]
@@ -95,6 +96,8 @@ pub(crate) struct Record {
     pub complete: bool,
     /// Unnamed bit-fields are left out.
     pub members: Vec<Member>,
+    /// For a record with many members: by name, the position of the one that is it or holds it.
+    pub index: Option<HashMap<Rc<str>, usize>>,
     pub size: u64,
     pub align: u64,
 }
@@ -125,7 +128,7 @@ pub(crate) struct Enum {
     pub constants: Vec<(Rc<str>, i128)>,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 struct Key {
     kind: TypeKind,
     qualifiers: Qualifiers,
@@ -144,7 +147,7 @@ struct Entry {
 #[derive(Clone, Debug)]
 pub(crate) struct Types {
     entries: Vec<Entry>,
-    ids: BTreeMap<Key, TypeId>,
+    ids: HashMap<Key, TypeId>,
     records: Vec<Record>,
     enums: Vec<Enum>,
 }
@@ -247,7 +250,7 @@ impl Default for Types {
     fn default() -> Types {
         use TypeKind::*;
         let mut types =
-            Types { entries: Vec::new(), ids: BTreeMap::new(), records: Vec::new(), enums: Vec::new() };
+            Types { entries: Vec::new(), ids: HashMap::default(), records: Vec::new(), enums: Vec::new() };
         // In the order of the constants on `TypeId`.
         let integers = IntKind::ALL.into_iter().map(|(kind, ..)| Int(kind));
         for kind in integers.chain([Void, Float, Double, LongDouble, Error, Pointer(TypeId::VOID)]) {
@@ -314,7 +317,15 @@ impl Types {
     }
 
     pub(crate) fn new_record(&mut self, tag: Option<Rc<str>>, is_union: bool) -> RecordId {
-        self.records.push(Record { tag, is_union, complete: false, members: Vec::new(), size: 0, align: 1 });
+        self.records.push(Record {
+            tag,
+            is_union,
+            complete: false,
+            members: Vec::new(),
+            index: None,
+            size: 0,
+            align: 1,
+        });
         RecordId(self.records.len() as u32 - 1)
     }
 
