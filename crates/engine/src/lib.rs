@@ -56,8 +56,11 @@ mod lesson;
 mod mad;
 mod os;
 mod program;
+mod random;
 mod run;
 mod session;
+#[cfg(test)]
+mod soundness;
 mod timeline;
 mod timers;
 mod timing;

@@ -5,26 +5,10 @@ use std::collections::BTreeSet;
 use crate::bind::InputValues;
 use crate::lesson::manifest::Sweep;
 use crate::lesson::{Input, Inputs, Lesson, Scenario};
+use crate::random::Random;
 use crate::words::grouped;
 
 const MOST_CASES: usize = 500_000;
-
-/// SplitMix64. Its seed is fixed, so that a verdict can be repeated.
-#[derive(Default)]
-struct Random(u64);
-
-impl Random {
-    fn next(&mut self) -> u64 {
-        self.0 = self.0.wrapping_add(0x9E37_79B9_7F4A_7C15);
-        let mixed = (self.0 ^ (self.0 >> 30)).wrapping_mul(0xBF58_476D_1CE4_E5B9);
-        let mixed = (mixed ^ (mixed >> 27)).wrapping_mul(0x94D0_49BB_1331_11EB);
-        mixed ^ (mixed >> 31)
-    }
-
-    fn up_to(&mut self, max: u64) -> u64 {
-        ((u128::from(self.next()) * (u128::from(max) + 1)) >> 64) as u64
-    }
-}
 
 /// An input's choices, or its samples in rising order.
 pub(super) fn values_of(input: &Input) -> Vec<u64> {
@@ -48,7 +32,7 @@ pub(super) fn values_of(input: &Input) -> Vec<u64> {
 }
 
 /// The scenario's defaults, then its sweeps, with no case twice. `pinned` inputs never vary.
-pub(super) fn cases(
+pub(crate) fn cases(
     lesson: &Lesson,
     scenario: &Scenario,
     pinned: &Inputs,

@@ -1,7 +1,7 @@
 //! Check: tries every schedule of every case of some scenarios.
 
 mod bounds;
-mod cases;
+pub(crate) mod cases;
 mod matrix;
 mod model;
 mod outcome;

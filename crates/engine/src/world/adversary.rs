@@ -4,6 +4,7 @@ use std::rc::Rc;
 
 use super::{Action, Party, World};
 use crate::fabric::{Interference, Move};
+use crate::random::scramble;
 use crate::timing::{Adversary, Departure, Mishap, Timing};
 
 /// One step in so many is a hold-up. The seed picks among these, as some bugs need many and some few.
@@ -26,14 +27,7 @@ enum Question {
 }
 
 fn draw(seed: u64, question: Question, count: u64) -> u64 {
-    // The finaliser of SplitMix64.
-    let mix = |value: u64| {
-        let value = value.wrapping_add(0x9e37_79b9_7f4a_7c15);
-        let value = (value ^ value >> 30).wrapping_mul(0xbf58_476d_1ce4_e5b9);
-        let value = (value ^ value >> 27).wrapping_mul(0x94d0_49bb_1331_11eb);
-        value ^ value >> 31
-    };
-    mix(mix(seed) ^ (count << 2 | question as u64))
+    scramble(scramble(seed) ^ (count << 2 | question as u64))
 }
 
 impl World {

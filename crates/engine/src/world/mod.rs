@@ -2,6 +2,8 @@
 
 mod action;
 mod adversary;
+#[cfg(test)]
+mod burst;
 mod choices;
 mod ending;
 mod faults;
@@ -28,6 +30,8 @@ use std::rc::Rc;
 use cvm::{Location, Machine, Sources, ThreadId};
 
 pub(crate) use action::{Action, Thread};
+#[cfg(test)]
+pub(crate) use burst::Fine;
 pub(crate) use holdups::{LONGEST_FOR_NETWORK, LONGEST_FOR_THREAD, Party};
 pub(crate) use kernel::Hold;
 pub(crate) use rules::{Gate, HostRules, Rules, compile};
