@@ -4,11 +4,11 @@ use cvm::Span;
 
 use crate::aside::{Origin, Site};
 use crate::cm::{CepId, Change, ListenError, ListenKey, Misuse, ObjectId, Overlap};
-use crate::explain::{Finding, Why};
+use crate::diagnose::{Finding, Why};
 use crate::fabric::Traffic;
 use crate::mad::{Delivery, RequestId};
+use crate::thread::Thread;
 use crate::verbs::{Object, Operation};
-use crate::world::Thread;
 
 #[derive(Clone, Debug)]
 pub(crate) enum Event {

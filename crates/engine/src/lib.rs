@@ -46,12 +46,14 @@ pub mod wire;
 mod aside;
 mod bind;
 mod check;
+mod diagnose;
 mod errno;
 mod event;
 mod explain;
 mod fingerprint;
 mod hunt;
 mod ipoib;
+mod key_table;
 mod lesson;
 mod mad;
 mod os;
@@ -61,6 +63,7 @@ mod run;
 mod session;
 #[cfg(test)]
 mod soundness;
+mod thread;
 mod timeline;
 mod timers;
 mod timing;
@@ -76,11 +79,12 @@ pub use check::{
 pub use explain::{Explanation, Note, Place};
 pub use hunt::{Hunt, HuntReport};
 pub use lesson::{
-    Act, Choice, Faults, Goal, Input, Inputs, Lesson, LessonError, Mistake, Panel, Prediction, Preset,
-    Preview, Scenario, Setup, StartError, Texts, Tone, Variant,
+    Act, Choice, Goal, Input, Inputs, Lesson, LessonError, Mistake, Panel, Prediction, Preset, Preview,
+    Scenario, Setup, StartError, Texts, Tone, Variant,
 };
 pub use program::{HostOptions, RunOptions};
 pub use run::{Console, Ending, Transcript, run};
 pub use session::{Pause, Recording, Replayed, Session, Stops, Watchpoint};
 pub use timing::{Schedule, Timing};
 pub use violation::{Violation, ViolationKind};
+pub use world::Faults;

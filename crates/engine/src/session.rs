@@ -21,13 +21,13 @@ use crate::event::{Event, Gist};
 use crate::explain::{self, Digest, Explanation};
 use crate::fabric::Interference;
 use crate::lesson::manifest::PictureSpec;
-use crate::lesson::{Faults, Goal, Lesson, Setup, StartError};
+use crate::lesson::{Goal, Lesson, Setup, StartError};
 use crate::program::RunOptions;
 use crate::timeline::{Cursor, Timeline};
 use crate::view::{Actor, Cluster, Journal, Picture, Printout, Scene, StackFrame, Status, Step};
 use crate::violation::{Violation, ViolationKind};
 use crate::words::grouped;
-use crate::world::{Action, Intervention, Thread, World};
+use crate::world::{Action, Faults, Intervention, Thread, World};
 
 /// A lesson keeps every step and every packet.
 const MOST_LESSON_STEPS: usize = 250_000;

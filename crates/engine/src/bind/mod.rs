@@ -29,8 +29,8 @@ pub(crate) use services::Alarm;
 
 use crate::aside::{Aside, Origin, Site};
 use crate::cm::{Connections, Handle, Identifiers};
+use crate::diagnose::{self, Why};
 use crate::event::{Event, Sink};
-use crate::explain::{self, Why};
 use crate::fabric::Fabric;
 use crate::mad::{Agents, RequestId};
 use crate::os::tcp::Tcp;
@@ -287,7 +287,7 @@ impl<'a> Context<'a> {
         }
         self.fabric.remember(&happened);
         if self.sink.wants_explanations() {
-            explain::findings(self.fabric, &happened).for_each(|finding| self.sink.event(finding.into()));
+            diagnose::findings(self.fabric, &happened).for_each(|finding| self.sink.event(finding.into()));
             happened.into_iter().for_each(|traffic| self.sink.event(Event::Traffic { nanoseconds, traffic }));
         }
     }

@@ -5,7 +5,7 @@ use std::net::SocketAddr;
 use super::Context;
 use crate::aside::{Origin, Site};
 use crate::cm::Handle;
-use crate::explain::{Why, pkey_table};
+use crate::diagnose::{Why, pkey_table};
 use crate::fabric::{Fabric, Listen};
 use crate::words::duration;
 

@@ -9,8 +9,8 @@ use cvm::{Memory, Touch, WatchId};
 
 use super::Context;
 use crate::aside::Site;
+use crate::diagnose::{self, Exchange, Finding, Why, request_name};
 use crate::event::Event;
-use crate::explain::{self, Exchange, Finding, Why, request_name};
 use crate::fabric::Downfall;
 use crate::verbs::{Adapter, Completion, CqId, MrId, Object, QpId, QpState, QpType, Sge, WcStatus};
 use crate::wire::{GRH_BYTES, rnr_nanoseconds};
@@ -295,7 +295,7 @@ impl Context<'_> {
         match &life.downfall {
             Some(downfall) => {
                 let why = Why::new(format!("{qp} had failed already, so it hands back its requests undone"));
-                let finding = explain::downfall_note(why, &qp.to_string(), downfall)
+                let finding = diagnose::downfall_note(why, &qp.to_string(), downfall)
                     .note(undefined)
                     .fix("mend the first failure, and check `wc.status` before any other field")
                     .failure(site, symptom);
@@ -316,8 +316,8 @@ impl Context<'_> {
     pub(super) fn doubt_qp(&mut self, id: QpId) {
         let Ok(qp) = self.adapter().qps.get(id) else { return };
         let poll = self.stack.watchman.0.vain_polls.iter().find(|(cq, _)| *cq == qp.init.send_cq);
-        let unsignaled = || explain::unsignaled(self.fabric, self.host, id, Some(poll?.1));
-        if let Some(finding) = explain::stalled(self.fabric, self.host, id).or_else(unsignaled) {
+        let unsignaled = || diagnose::unsignaled(self.fabric, self.host, id, Some(poll?.1));
+        if let Some(finding) = diagnose::stalled(self.fabric, self.host, id).or_else(unsignaled) {
             self.watchman().doubt(finding);
         }
     }

@@ -4,8 +4,9 @@ use std::rc::Rc;
 
 use cvm::{Diagnostic, Program, Severity};
 
-use super::{Explanation, Finding, Note, Place};
+use super::{Explanation, Note, Place};
 use crate::aside::Site;
+use crate::diagnose::Finding;
 use crate::event::Event;
 use crate::world::World;
 

@@ -3,16 +3,9 @@
 mod connection;
 mod digest;
 mod explanation;
-mod finding;
-mod keys;
 mod mad;
-mod ports;
-mod problems;
-mod refusals;
-mod requests;
 mod traffic;
 mod values;
-mod waiting;
 
 use cvm::Span;
 
@@ -20,16 +13,10 @@ pub use explanation::{Explanation, Note, Place};
 
 pub(crate) use connection::{compare_text, overlap_clause, port_text};
 pub(crate) use digest::Digest;
-pub(crate) use finding::{Finding, Why};
-pub(crate) use ports::{gid_table, inactive_port, pkey_table};
-pub(crate) use problems::{Exchange, downfall_note};
-pub(crate) use refusals::refusal;
-pub(crate) use requests::findings;
-pub(crate) use traffic::request_name;
-pub(crate) use waiting::{stalled, stranded, unsignaled};
 
 use self::values::{brief, last_field};
 use crate::aside::Site;
+use crate::diagnose::Finding;
 use crate::event::Event;
 use crate::fabric::Traffic;
 use crate::view::{Step, StepKind, Store};

@@ -2,6 +2,7 @@
 
 use super::mad::short_tid;
 use super::{Clause, Rank};
+use crate::diagnose::request_name;
 use crate::event::{Event, Posted};
 use crate::fabric::{DELAY_NANOSECONDS, Flight, Traffic};
 use crate::transport::{Activity, Problem};
@@ -13,15 +14,6 @@ use crate::world::World;
 
 /// The most things that a sentence says of one packet.
 const MOST_DEEDS: usize = 5;
-
-/// "SEND 7". An id with flags in its top bits is in hexadecimal, and one that is really a pointer is cut short.
-pub(crate) fn request_name(noun: &str, wr_id: u64) -> String {
-    match u32::try_from(wr_id) {
-        Ok(0x4000_0000..) => format!("{noun} {wr_id:#x}"),
-        Ok(_) => format!("{noun} {wr_id}"),
-        Err(_) => format!("{noun} 0x…{:06x}", wr_id & 0xff_ffff),
-    }
-}
 
 /// "`SEND Only` (PSN 100, 16 bytes)"
 fn packet_text(flight: &Flight) -> String {

@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 
 use super::candidates::{Candidates, MOST_DEPARTURES};
 use crate::aside::Site;
+use crate::diagnose::Finding;
 use crate::event::{Event, Gist};
-use crate::explain::Finding;
 use crate::fabric::{Interference, Traffic};
 use crate::timing::{Adversary, Departure, Mishap};
 use crate::transport::Activity;

@@ -5,7 +5,7 @@ use std::num::IntErrorKind;
 
 use serde::Deserialize;
 
-use super::table;
+use crate::key_table;
 use crate::words::{excerpt, grouped, listed};
 
 /// Values by input name. An input that is missing has its default.
@@ -79,22 +79,22 @@ impl Input {
 
     /// The entries of a value that is a P_Key table, with the unused ones.
     pub fn entries(table: u64) -> Vec<u16> {
-        table::unpack(table).into()
+        key_table::unpack(table).into()
     }
 
     /// The P_Key table `table`, with the key that `text` spells at `index`. No text empties the entry.
     pub fn with_entry(&self, table: u64, index: usize, text: &str) -> Result<u64, String> {
-        let (mut keys, text) = (table::unpack(table), text.trim());
+        let (mut keys, text) = (key_table::unpack(table), text.trim());
         let entry = keys.get_mut(index).ok_or_else(|| format!("{} has no entry {index}", self.name))?;
-        *entry = if text.is_empty() { 0 } else { table::parse_key(&self.name, text)? };
-        Ok(table::pack(&keys))
+        *entry = if text.is_empty() { 0 } else { key_table::parse_key(&self.name, text)? };
+        Ok(key_table::pack(&keys))
     }
 
     /// Reads a choice's name, a number in decimal or hexadecimal, or a table's keys.
     pub fn parse(&self, text: &str) -> Result<u64, String> {
         let text = text.trim();
         if self.pkeys_of.is_some() {
-            return table::parse(&self.name, text);
+            return key_table::parse(&self.name, text);
         }
         let named =
             |choice: &&Choice| [&choice.name, &choice.label].iter().any(|s| s.eq_ignore_ascii_case(text));
@@ -125,7 +125,7 @@ impl Input {
     pub fn show(&self, value: u64) -> String {
         match self.choices.iter().find(|choice| choice.value == value) {
             Some(choice) => choice.name.clone(),
-            None if self.pkeys_of.is_some() => table::show(value),
+            None if self.pkeys_of.is_some() => key_table::show(value),
             None if self.hex => format!("{value:#x}"),
             None => value.to_string(),
         }

@@ -6,11 +6,11 @@ use cvm::Expression;
 use serde::{Deserialize, Serialize};
 
 use super::input::{Input, Inputs, Setting, Settings};
-use super::sign::Sign;
 use crate::bind::Sighting;
 use crate::check::Verdict;
 use crate::verbs::{DeviceKind, LinkLayer};
 use crate::violation::ViolationKind;
+use crate::world::{Faults, Sign};
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -136,15 +136,6 @@ pub enum Panel {
     Memory,
     /// Each QP's state.
     States,
-}
-
-/// How many packets may be dropped, and how many duplicated.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Deserialize)]
-#[serde(deny_unknown_fields, default)]
-#[non_exhaustive]
-pub struct Faults {
-    pub drop: u8,
-    pub duplicate: u8,
 }
 
 fn yes() -> bool {

@@ -7,10 +7,8 @@ mod input;
 mod load;
 pub(crate) mod manifest;
 mod mistake;
-pub(crate) mod sign;
 mod stage;
 mod story;
-pub(crate) mod table;
 mod validate;
 
 use std::collections::BTreeMap;
@@ -18,7 +16,7 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 
 pub use input::{Choice, Input, Inputs};
-pub use manifest::{Act, Faults, Goal, Panel, Prediction, Preset, Scenario, Tone, Variant};
+pub use manifest::{Act, Goal, Panel, Prediction, Preset, Scenario, Tone, Variant};
 pub use mistake::{LessonError, Mistake};
 pub use stage::StartError;
 
@@ -28,6 +26,7 @@ use manifest::{Manifest, PictureSpec};
 
 use crate::check::Verdict;
 use crate::words::listed;
+use crate::world::Sign;
 
 const MANIFEST: &str = "lesson.toml";
 const STORY: &str = "lesson.md";
@@ -181,7 +180,7 @@ impl Lesson {
     }
 
     /// What the goals of `scenario` wait to see.
-    pub(crate) fn signs<'a>(&'a self, scenario: &'a str) -> impl Iterator<Item = &'a sign::Sign> {
+    pub(crate) fn signs<'a>(&'a self, scenario: &'a str) -> impl Iterator<Item = &'a Sign> {
         let goals = self.acts().iter().filter(move |act| act.scenario == scenario).flat_map(|act| &act.goals);
         goals.flat_map(|goal| &goal.run).flat_map(|condition| &condition.seen)
     }

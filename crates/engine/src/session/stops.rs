@@ -5,8 +5,8 @@ use std::collections::{BTreeMap, BTreeSet};
 use cvm::{Expression, Location, Unavailable};
 
 use crate::aside::Site;
+use crate::diagnose::Finding;
 use crate::event::Event;
-use crate::explain::Finding;
 use crate::fabric::Traffic;
 use crate::transport::Activity;
 use crate::world::{Action, World};

@@ -4,7 +4,7 @@ use cvm::Location;
 
 use super::journal::{Entry, Happening};
 use super::{Cluster, PacketSummary, QpPlace};
-use crate::explain::request_name;
+use crate::diagnose::request_name;
 use crate::fabric::{PacketId, Traffic};
 use crate::lesson::Tone;
 use crate::transport::Activity;

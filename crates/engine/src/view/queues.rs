@@ -6,7 +6,7 @@ use cvm::Location;
 
 use super::Cluster;
 use super::journal::Happening;
-use crate::explain::request_name;
+use crate::diagnose::request_name;
 use crate::fabric::Traffic;
 use crate::lesson::Tone;
 use crate::transport::{Activity, Stall, Wqe};

@@ -8,7 +8,7 @@ use cvm::Location;
 use super::Cluster;
 use super::journal::Happening;
 use crate::aside::Origin;
-use crate::explain::request_name;
+use crate::diagnose::request_name;
 use crate::fabric::Traffic;
 use crate::transport::Activity;
 use crate::verbs::{Mr, MrId, Sge};

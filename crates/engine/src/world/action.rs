@@ -2,16 +2,9 @@
 
 use cvm::ThreadId;
 
-use super::{Party, World};
+use super::{Party, Thread, World};
 use crate::bind::Alarm;
 use crate::fabric::{Interference, Move, Role};
-
-/// A thread of one host's process.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub(crate) struct Thread {
-    pub host: usize,
-    pub id: ThreadId,
-}
 
 /// One thing that may happen next.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

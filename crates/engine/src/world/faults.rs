@@ -1,8 +1,18 @@
 //! A lesson's budget of packet faults, which the learner and the search spend.
 
+use serde::Deserialize;
+
 use super::{Action, World};
 use crate::fabric::Interference;
-use crate::lesson::Faults;
+
+/// How many packets may be dropped, and how many duplicated.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Deserialize)]
+#[serde(deny_unknown_fields, default)]
+#[non_exhaustive]
+pub struct Faults {
+    pub drop: u8,
+    pub duplicate: u8,
+}
 
 impl World {
     pub fn with_faults(self, faults_left: Faults) -> World {

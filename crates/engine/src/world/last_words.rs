@@ -2,8 +2,8 @@
 
 use super::{Thread, World};
 use crate::aside::Site;
+use crate::diagnose::{self, Finding, Why};
 use crate::event::Event;
-use crate::explain::{self, Finding, Why};
 use crate::os::{Awaited, Source};
 use crate::verbs::{Armed, ChannelId, CqId, WcStatus};
 use crate::violation::ViolationKind;
@@ -46,7 +46,7 @@ impl World {
                     cq.armed != Armed::Solicited
                         && cq.entries.iter().any(|entry| entry.status != WcStatus::Flushed)
                 });
-                match explain::stranded(fabric, host, cq, site) {
+                match diagnose::stranded(fabric, host, cq, site) {
                     Some(finding) => findings.extend((is_stuck || is_sure).then_some(finding)),
                     None => awaited.push((cq, site)),
                 }
@@ -57,8 +57,8 @@ impl World {
             let waits_for_nothing_else = !adapter.may_receive_into(qp.init.send_cq);
             let is_blamed = waiter.is_some()
                 && (is_stuck || waits_for_nothing_else && qp.init.send_cq == qp.init.recv_cq);
-            explain::stalled(fabric, host, id)
-                .or_else(|| explain::unsignaled(fabric, host, id, waiter).filter(|_| is_blamed))
+            diagnose::stalled(fabric, host, id)
+                .or_else(|| diagnose::unsignaled(fabric, host, id, waiter).filter(|_| is_blamed))
         });
         findings.extend(of_qps.take(QPS_NAMED));
         findings

@@ -18,6 +18,7 @@ mod rules;
 mod schedule;
 mod services;
 mod set_up;
+mod sign;
 mod step;
 mod tally;
 mod user;
@@ -29,19 +30,21 @@ use std::rc::Rc;
 
 use cvm::{Location, Machine, Sources, ThreadId};
 
-pub(crate) use action::{Action, Thread};
+pub(crate) use crate::thread::Thread;
+pub(crate) use action::Action;
 #[cfg(test)]
 pub(crate) use burst::Fine;
+pub use faults::Faults;
 pub(crate) use holdups::{LONGEST_FOR_NETWORK, LONGEST_FOR_THREAD, Party};
 pub(crate) use kernel::Hold;
 pub(crate) use rules::{Gate, HostRules, Rules, compile};
+pub(crate) use sign::Sign;
 pub(crate) use user::Intervention;
 
 use crate::aside::{Aside, Site};
 use crate::bind::{Context, Harness, Stack};
 use crate::event::{Event, Sink};
 use crate::fabric::{Fabric, Move};
-use crate::lesson::Faults;
 use crate::os::System;
 use crate::os::tcp::Tcp;
 use crate::timers::Timers;

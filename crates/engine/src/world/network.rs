@@ -6,8 +6,8 @@ use cvm::{Fault, FaultKind};
 
 use super::{Host, World};
 use crate::aside::Site;
+use crate::diagnose::{self, Why};
 use crate::event::{Event, Sink};
-use crate::explain::{self, Why};
 use crate::fabric::{Dma, Interference, Move, Traffic};
 use crate::transport::Activity;
 use crate::violation::Violation;
@@ -86,7 +86,7 @@ impl World {
     fn pass_on(&mut self, mut happened: Vec<Traffic>, sink: &mut dyn Sink) {
         self.fabric.remember(&happened);
         if sink.wants_explanations() {
-            explain::findings(&self.fabric, &happened).for_each(|finding| sink.event(finding.into()));
+            diagnose::findings(&self.fabric, &happened).for_each(|finding| sink.event(finding.into()));
         }
         for traffic in happened.drain(..) {
             match traffic {

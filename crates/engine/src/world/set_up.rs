@@ -3,7 +3,7 @@
 use super::{Action, Thread, World};
 use crate::bind::InputValues;
 use crate::event::{Silent, Sink};
-use crate::lesson::table;
+use crate::key_table;
 
 impl World {
     /// Runs the part of a lesson's set-up that does not depend on its inputs.
@@ -21,7 +21,8 @@ impl World {
             }
             let rules = world.rules.clone();
             if !rules.tables.is_empty() {
-                let table = |&(input, host): &(usize, usize)| (host, table::unpack(inputs[input].1).to_vec());
+                let table =
+                    |&(input, host): &(usize, usize)| (host, key_table::unpack(inputs[input].1).to_vec());
                 world.fabric.assign_pkeys(rules.tables.iter().map(table));
             }
             world

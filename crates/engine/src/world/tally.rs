@@ -2,9 +2,8 @@
 
 use std::rc::Rc;
 
-use super::World;
+use super::{Sign, World};
 use crate::event::{Event, Sink};
-use crate::lesson::sign::Sign;
 
 #[derive(Clone)]
 pub(super) struct Tally {

@@ -4,8 +4,8 @@ use super::events::publish_users;
 use super::layout::{ibv_cq, ibv_wc};
 use super::record::Image;
 use super::verb::{Answer, Verb};
+use crate::diagnose::request_name;
 use crate::event::Event;
-use crate::explain::request_name;
 use crate::verbs::{Adapter, Completion, CqId, WcStatus};
 use crate::words::{listed, plural};
 

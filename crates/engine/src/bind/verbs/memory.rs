@@ -5,8 +5,8 @@ use cvm::Fault;
 use super::layout::{ibv_mr, ibv_pd};
 use super::record::Image;
 use super::verb::{Answer, Failure, Verb};
+use crate::diagnose::Why;
 use crate::errno::EFAULT;
-use crate::explain::Why;
 use crate::verbs::{Access, Adapter, ContextId, PdId, Region};
 
 pub(super) fn alloc_pd(verb: &mut Verb) -> Answer {

@@ -3,9 +3,9 @@
 use super::layout::{ibv_gid_entry, ibv_port_attr};
 use super::record::Image;
 use super::verb::{Answer, Failure, Verb, only_zero};
+use crate::diagnose::{Why, gid_table, inactive_port};
 use crate::errno::{EINVAL, ENODATA, ENOENT};
 use crate::event::Event;
-use crate::explain::{Why, gid_table, inactive_port};
 use crate::verbs::{ContextId, DeviceKind, Gid, GidEntry, GidType, LinkLayer, Port};
 
 const IBV_PORT_CM_SUP: u32 = 1 << 16;

@@ -5,9 +5,9 @@ use cvm::{Fault, FaultKind};
 use super::layout::{Layout, ibv_recv_wr, ibv_send_wr, ibv_sge};
 use super::record::Record;
 use super::verb::{Answer, Failure, Verb};
+use crate::diagnose::{Why, request_name};
 use crate::errno::EINVAL;
 use crate::event::{Event, Posted};
-use crate::explain::{Why, request_name};
 use crate::verbs::{
     AhId, Atomic, Data, Object, Operation, QpId, QpType, RecvRequest, Refusal, SendFlags, SendRequest, Sge,
     SrqId, total_length,

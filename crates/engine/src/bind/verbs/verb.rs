@@ -7,9 +7,9 @@ use super::layout::{Field, Layout};
 use super::record::Record;
 use crate::aside::Site;
 use crate::bind::Context;
+use crate::diagnose::{self, Why};
 use crate::errno::ENOMEM;
 use crate::event::Event;
-use crate::explain::{self, Why};
 use crate::fabric::Life;
 use crate::os::Awaited;
 use crate::verbs::{Adapter, Id, Object, ObjectKind, Refusal};
@@ -151,7 +151,7 @@ impl Verb<'_, '_, '_> {
             Some(Handle::Object(object)) => Some(object),
             _ => None,
         };
-        explain::refusal(refusal, self.context.fabric, self.context.host, subject)
+        diagnose::refusal(refusal, self.context.fabric, self.context.host, subject)
     }
 
     pub fn site(&self) -> Site {

@@ -11,8 +11,8 @@ use crate::cm::{
     CmEvent, ConnectionId, EventKind, HEADER_BYTES, Handle, Offer, Phase, Reason, State, WrongState,
     ip_header, service_id,
 };
+use crate::diagnose::Why;
 use crate::errno::{EINVAL, EISCONN};
-use crate::explain::Why;
 use crate::verbs::{EventType, QpAttr, QpId, QpMask, QpState, QpType};
 use crate::wire::BITS_24;
 use crate::wire::mad::cm::{rej, rep, req};

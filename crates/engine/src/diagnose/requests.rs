@@ -1,7 +1,7 @@
 //! What goes wrong for work requests while the adapters move, and what goes right only by luck.
 
 use super::problems::Exchange;
-use super::{Finding, Why, keys, request_name};
+use super::{Finding, Why, keys};
 use crate::fabric::{Fabric, Flight, Traffic};
 use crate::transport::{Activity, Problem};
 use crate::verbs::{Completion, MrId, QpId, WcOpcode, WcStatus};
@@ -161,4 +161,13 @@ fn too_many_reads(fabric: &Fabric, flight: &Flight) -> Option<Finding> {
         "they pass if each is answered before the next arrives, and else fail with IBV_WC_REM_INV_REQ_ERR (9): `--timing hostile` can show that, and `rdmalab hunt` looks for it",
     );
     Some(why.warning(flight.parcel.tag.0.origin.0?, "this request can pass only by luck"))
+}
+
+/// "SEND 7". An id with flags in its top bits is in hexadecimal, and one that is really a pointer is cut short.
+pub(crate) fn request_name(noun: &str, wr_id: u64) -> String {
+    match u32::try_from(wr_id) {
+        Ok(0x4000_0000..) => format!("{noun} {wr_id:#x}"),
+        Ok(_) => format!("{noun} {wr_id}"),
+        Err(_) => format!("{noun} 0x…{:06x}", wr_id & 0xff_ffff),
+    }
 }
