@@ -36,7 +36,7 @@ impl World {
         let attempt = |sink: &mut dyn Sink| {
             let mut world = start(self);
             while !(0..world.hosts.len()).any(|host| world.has_paused(host)) {
-                world.apply(world.suggested()?, sink);
+                world.apply(world.next_in_set_up()?, sink);
             }
             while let Some(thread) = world.straggler() {
                 world.apply(Action::Thread(thread), sink);
@@ -50,6 +50,15 @@ impl World {
         done.unwrap_or_else(|| start(self))
     }
 
+    /// Hosts start in their order, even if `choices` would let a later one run to rest first: the earlier listens.
+    fn next_in_set_up(&self) -> Option<Action> {
+        let next = self.suggested()?;
+        let forced = next.thread().filter(|&thread| self.runs_to_rest(thread));
+        let earlier =
+            |forced: Thread| self.threads().find(|other| other.host < forced.host && self.may_step(*other));
+        Some(forced.and_then(earlier).map_or(next, Action::Thread))
+    }
+
     fn has_paused(&self, host: usize) -> bool {
         let harness = &self.hosts[host].stack.harness;
         harness.begun || harness.wants_inputs
@@ -57,6 +66,8 @@ impl World {
 
     /// Once one host has paused, each other goes on until it pauses too, waits or exits.
     fn straggler(&self) -> Option<Thread> {
-        self.actions().into_iter().filter_map(Action::thread).find(|thread| !self.has_paused(thread.host))
+        let chosen = self.threads().filter(|&thread| !self.runs_to_rest(thread) && self.may_step(thread));
+        let offered = self.actions().into_iter().filter_map(Action::thread);
+        offered.chain(chosen).find(|thread| self.violation.is_none() && !self.has_paused(thread.host))
     }
 }

@@ -55,6 +55,9 @@ fn naming_the_adapter_makes_each_hosts_a_choice() {
     };
     assert!(summary("\"client\"").contains(": 4 states"));
     assert!(summary("\"client\", \"adapter\"").contains(": 9 states"));
+    // The first host listens, so it starts first even where the other would run to rest before it.
+    assert!(summary("\"server\"").contains("ends well"), "{}", summary("\"server\""));
+    assert!(summary("\"server\", \"adapter\", \"network\"").contains("torn"));
 }
 
 #[test]
