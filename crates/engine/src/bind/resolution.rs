@@ -106,7 +106,8 @@ impl Context<'_> {
                 let (sgid_index, _) = (of_ipv4.max_by_key(|(_, entry)| entry.gid_type == GidType::RoceV2))
                     .ok_or_else(|| {
                         Why::new("this host's GID table has no entry for its IPv4 address")
-                            .fix("give the interface an IPv4 address; here, add v2-ipv4 to `--gids`")
+                            .fix("give the interface an IPv4 address")
+                            .option("v2-ipv4 in `--gids` adds such an entry here")
                     })?;
                 let dgid = Gid::of_ipv4(peer);
                 address.grh =

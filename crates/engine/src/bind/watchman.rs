@@ -9,7 +9,7 @@ use cvm::{Memory, Touch, WatchId};
 
 use super::Context;
 use crate::aside::Site;
-use crate::diagnose::{self, Exchange, Finding, Why, request_name};
+use crate::diagnose::{self, Exchange, Finding, HOSTILE_TIMING, STRICT_KEYS, Why, request_name};
 use crate::event::Event;
 use crate::fabric::Downfall;
 use crate::verbs::{Adapter, Completion, CqId, MrId, Object, QpId, QpState, QpType, Sge, WcStatus};
@@ -123,11 +123,11 @@ impl Loan {
                 "this reuse of a buffer passes by luck",
                 format!(
                     "{request} owns these bytes until its completion is polled. The adapter happened to have read \
-                     them, and may be later: `--timing hostile` can show that, and `rdmalab hunt` looks for it"
+                     them, and may be later"
                 ),
             ),
         };
-        Why::new(cause)
+        Why { option: self.has_left(adapter).then_some(HOSTILE_TIMING), ..Why::new(cause) }
             .at(Some(self.site), "the request was posted here")
             .fix("poll for its completion first, use another buffer, or send it with `IBV_SEND_INLINE`")
             .warning(site, symptom)
@@ -195,7 +195,8 @@ impl Context<'_> {
             let is_rkey = |sge: &&Sge| adapter.mrs.get(MrId::of_key(sge.lkey)).is_ok_and(|mr| mr.rkey == sge.lkey);
             let key = sges.iter().find(is_rkey)?.lkey;
             let why = Why::new(format!("its lkey is {key:#x}, which is the rkey of {}", MrId::of_key(key)))
-                .note("adapters that use one number for both keys take it, and others give IBV_WC_LOC_PROT_ERR (4), as `--strict-keys` shows")
+                .note("adapters that use one number for both keys take it, and others give IBV_WC_LOC_PROT_ERR (4)")
+                .option(STRICT_KEYS)
                 .fix("put `mr->lkey` in the SGE");
             Some(why.warning(site?, "this request passes by luck"))
         });
@@ -230,7 +231,8 @@ impl Context<'_> {
                 None => return None,
                 Some(sender) if sender.attr.rnr_retry < 7 => exchange
                     .rnr_settings(why(&format!("and was refused {refusals}")))
-                    .note("a little later the sender would have got IBV_WC_RNR_RETRY_EXC_ERR (13): `--timing hostile` can show that, and `rdmalab hunt` looks for it")
+                    .note("a little later the sender would have got IBV_WC_RNR_RETRY_EXC_ERR (13)")
+                    .option(HOSTILE_TIMING)
                     .warning(site?, "this receive is in time only by luck"),
                 Some(_) if late.max(pause) < NOTABLE_STALL_NANOSECONDS => return None,
                 Some(_) => exchange

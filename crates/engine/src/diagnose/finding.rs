@@ -4,6 +4,9 @@ use crate::aside::Site;
 use crate::errno;
 use crate::event::Event;
 
+pub(crate) const HOSTILE_TIMING: &str = "`--timing hostile` can show that, and `rdmalab hunt` looks for it";
+pub(crate) const STRICT_KEYS: &str = "`--strict-keys` shows that";
+
 #[derive(Clone, Debug)]
 pub(crate) struct Finding {
     pub is_warning: bool,
@@ -18,6 +21,8 @@ pub(crate) struct Why {
     pub cause: Option<String>,
     pub notes: Vec<(Option<Site>, String)>,
     pub advice: Option<String>,
+    /// A last note, on the lab's own options. A lesson has none to set, and leaves it out.
+    pub option: Option<&'static str>,
 }
 
 impl Why {
@@ -38,6 +43,10 @@ impl Why {
 
     pub fn fix(self, advice: impl Into<String>) -> Why {
         Why { advice: Some(advice.into()), ..self }
+    }
+
+    pub fn option(self, note: &'static str) -> Why {
+        Why { option: Some(note), ..self }
     }
 
     pub fn failure(self, site: Site, symptom: impl Into<String>) -> Finding {

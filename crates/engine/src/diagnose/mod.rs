@@ -8,7 +8,7 @@ mod refusals;
 mod requests;
 mod waiting;
 
-pub(crate) use finding::{Finding, Why};
+pub(crate) use finding::{Finding, HOSTILE_TIMING, STRICT_KEYS, Why};
 pub(crate) use ports::{gid_table, inactive_port, pkey_table};
 pub(crate) use problems::{Exchange, downfall_note};
 pub(crate) use refusals::refusal;

@@ -34,8 +34,10 @@ pub(crate) fn inactive_port(fabric: &Fabric, host: usize) -> Option<Why> {
         true => Why::new(format!(
             "the port of {name} is in INIT: its link is up, but no subnet manager has given it a LID"
         ))
-        .fix("start a subnet manager, such as opensm, on any host; here, leave out `--no-subnet-manager`"),
+        .fix("start a subnet manager, such as opensm, on any host")
+        .option("`--no-subnet-manager` leaves it out here"),
         false => Why::new(format!("the port of {name} is DOWN: it has no link"))
-            .fix("check its cable and switch port; here, mend the link or leave out `--unplug`"),
+            .fix("check its cable and switch port")
+            .option("here the link has been cut, by hand or by `--unplug`"),
     })
 }

@@ -45,9 +45,8 @@ pub(crate) fn refusal(refusal: &Refusal, fabric: &Fabric, host: usize, subject: 
                 why.at(history.made(host, id), format!("the largest region, {id}, pins {bytes} bytes"))
             });
             let kibibytes = (pages + pinned).saturating_mul(PAGE_SIZE >> 10);
-            why.fix(format!(
-                "register less at a time, or raise `ulimit -l` (here `--memlock`) to {kibibytes} KiB or more"
-            ))
+            why.fix(format!("register less at a time, or raise `ulimit -l` to {kibibytes} KiB or more"))
+                .option("`--memlock` sets the limit here")
         }
         Refusal::NoTransition { .. } => {
             why.fix("take the QP through INIT, RTR and RTS with one call each, and check every result")

@@ -1,7 +1,7 @@
 //! What goes wrong for work requests while the adapters move, and what goes right only by luck.
 
 use super::problems::Exchange;
-use super::{Finding, Why, keys};
+use super::{Finding, HOSTILE_TIMING, STRICT_KEYS, Why, keys};
 use crate::fabric::{Fabric, Flight, Traffic};
 use crate::transport::{Activity, Problem};
 use crate::verbs::{Completion, MrId, QpId, WcOpcode, WcStatus};
@@ -129,10 +129,15 @@ fn lkey_as_rkey(fabric: &Fabric, flight: &Flight, host: usize) -> Option<Finding
     };
     let id = MrId::of_key(key);
     let mr = fabric.adapter(host).mrs.get(id).ok().filter(|mr| mr.lkey == key)?;
-    let why = Why::new(format!("its rkey is {key:#x}, which is the lkey of {id}{}; the rkey is {:#x}", fabric.on(host), mr.rkey))
-        .at(fabric.history().made(host, id), format!("{id} was registered here"))
-        .note("adapters that use one number for both keys take it, and others give IBV_WC_REM_ACCESS_ERR (10), as `--strict-keys` shows")
-        .fix("send the peer `mr->rkey`");
+    let why = Why::new(format!(
+        "its rkey is {key:#x}, which is the lkey of {id}{}; the rkey is {:#x}",
+        fabric.on(host),
+        mr.rkey
+    ))
+    .at(fabric.history().made(host, id), format!("{id} was registered here"))
+    .note("adapters that use one number for both keys take it, and others give IBV_WC_REM_ACCESS_ERR (10)")
+    .option(STRICT_KEYS)
+    .fix("send the peer `mr->rkey`");
     Some(why.warning(flight.parcel.tag.0.origin.0?, "this request passes by luck"))
 }
 
@@ -158,9 +163,12 @@ fn too_many_reads(fabric: &Fabric, flight: &Flight) -> Option<Finding> {
         exchange.name(exchange.receiver?)
     ));
     let why = exchange.read_depths(why).note(
-        "they pass if each is answered before the next arrives, and else fail with IBV_WC_REM_INV_REQ_ERR (9): `--timing hostile` can show that, and `rdmalab hunt` looks for it",
+        "they pass if each is answered before the next arrives, and else fail with IBV_WC_REM_INV_REQ_ERR (9)",
     );
-    Some(why.warning(flight.parcel.tag.0.origin.0?, "this request can pass only by luck"))
+    Some(
+        why.option(HOSTILE_TIMING)
+            .warning(flight.parcel.tag.0.origin.0?, "this request can pass only by luck"),
+    )
 }
 
 /// "SEND 7". An id with flags in its top bits is in hexadecimal, and one that is really a pointer is cut short.

@@ -28,13 +28,18 @@ struct Entry {
 pub(crate) struct Digest {
     /// Each host's name and program.
     hosts: Vec<(String, Rc<Program>)>,
+    is_lesson: bool,
     entries: Vec<Entry>,
 }
 
 impl Digest {
     pub fn new(world: &World) -> Digest {
         let host = |host| (world.fabric().name(host).to_owned(), world.machine(host).program().clone());
-        Digest { hosts: (0..world.host_count()).map(host).collect(), entries: Vec::new() }
+        Digest {
+            hosts: (0..world.host_count()).map(host).collect(),
+            is_lesson: world.is_lesson(),
+            entries: Vec::new(),
+        }
     }
 
     /// Gives the explanation that `event` calls for, unless it has been given before.
@@ -57,12 +62,13 @@ impl Digest {
             return None;
         }
         let note = |(site, text): (Option<Site>, _)| Note { text, place: site.map(|site| self.place(site)) };
+        let option = finding.why.option.filter(|_| !self.is_lesson).map(|text| (None, text.into()));
         let explanation = Explanation {
             is_warning: finding.is_warning,
             symptom: finding.symptom,
             cause: finding.why.cause,
             place: self.place(site),
-            notes: finding.why.notes.into_iter().map(note).collect(),
+            notes: finding.why.notes.into_iter().chain(option).map(note).collect(),
             advice: finding.why.advice,
             step,
             repeats: 0,

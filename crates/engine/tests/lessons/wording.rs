@@ -88,3 +88,14 @@ fn only_a_note_says_that_an_arming_comes_too_late() {
     assert!(arming.sentence.ends_with("at its next completion."), "{}", arming.sentence);
     assert!(arming.notes[0].ends_with("will raise no event."), "{:?}", arming.notes);
 }
+
+#[test]
+fn a_lesson_names_no_option_of_the_command_line() {
+    let lesson = built_in("buffer-reuse");
+    let act = &lesson.acts()[1];
+    let goal = act.goals.iter().find(|goal| goal.id == "works").unwrap();
+    let mut session = Session::start(&lesson, &lesson.demonstration(act, goal)).unwrap();
+    assert!(session.reach(goal));
+    let told: String = session.explanations().iter().map(ToString::to_string).collect();
+    assert!(told.contains("passes by luck") && !told.contains("`--"), "{told}");
+}
