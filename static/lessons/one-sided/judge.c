@@ -35,6 +35,16 @@ void judge_copy(int slot)
     printf("the client has a copy of slot %d\n", slot);
 }
 
+/* The client's next wait would take such a completion for its own. */
+void judge_store(struct pair *p)
+{
+    struct ibv_wc wc;
+
+    if (ibv_poll_cq(p->cq, 1, &wc) > 0 && !(wc.opcode & IBV_WC_RECV))
+        lab_fail("`store` returns, and has not taken the completion "
+            "of request %d", (int)wc.wr_id);
+}
+
 void judge_page(int written, int reported)
 {
     int count = count_leading(slots[written], 'N');

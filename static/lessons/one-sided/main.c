@@ -21,6 +21,7 @@ static void run_client(int slot)
 {
     memset(copy, 'N', PAGE);
     store(&end, slot);
+    judge_store(&end);
 }
 
 static void run_server(int slot)

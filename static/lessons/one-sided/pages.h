@@ -13,4 +13,5 @@ int await_page(struct pair *p);
 
 void open_end(struct pair *p, bool is_server);
 void judge_copy(int slot);
+void judge_store(struct pair *p);
 void judge_page(int written, int reported);

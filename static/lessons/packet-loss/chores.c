@@ -39,6 +39,13 @@ void post_message(struct pair *p, int number)
     pair_post_send(p, number, slots[number - 1], message_length);
 }
 
+void tell_status(struct pair *p, enum ibv_wc_status status)
+{
+    if (status > IBV_WC_GENERAL_ERR)
+        lab_fail("`send_all` returns %d, which is no status", status);
+    pair_tell(p, &status, sizeof status);
+}
+
 int read_messages(struct pair *p)
 {
     struct ibv_wc wc[MESSAGES + 1];

@@ -11,7 +11,7 @@ int length = 8;
 static void run_client(void)
 {
     enum ibv_wc_status status = send_all(&end);
-    pair_tell(&end, &status, sizeof status);
+    tell_status(&end, status);
 }
 
 static void run_server(void)

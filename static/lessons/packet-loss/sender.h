@@ -10,4 +10,5 @@ void post_message(struct pair *p, int number);
 
 /* The harness's chores. */
 void set_up(struct pair *p, enum ibv_qp_type type, int length);
+void tell_status(struct pair *p, enum ibv_wc_status status);
 int read_messages(struct pair *p);

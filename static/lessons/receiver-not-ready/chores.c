@@ -31,3 +31,13 @@ void allow(struct pair *p, int total)
     if (error)
         lab_fail("`allow` cannot post: %s", strerror(error));
 }
+
+/* Until its completion is taken, a SEND holds its slot in the queue. */
+void judge_client(struct pair *p)
+{
+    struct ibv_wc wc;
+
+    if (ibv_poll_cq(p->cq, 1, &wc) > 0 && !(wc.opcode & IBV_WC_RECV))
+        lab_fail("`send_jobs` returns, and has not taken the "
+            "completion of request %d", (int)wc.wr_id);
+}
