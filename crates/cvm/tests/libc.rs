@@ -113,6 +113,22 @@ fn huge_widths_do_bounded_work() {
 }
 
 #[test]
+fn a_comparison_that_returns_no_value_is_a_fault() {
+    for call in ["qsort(v, 2, 4, order)", "bsearch(v, v, 2, 4, order)"] {
+        let source = format!(
+            "#include <stdlib.h>\nint order(const void *a, const void *b) {{ }}\n\
+             int main(void) {{ int v[] = {{2, 1}}; {call}; }}"
+        );
+        let outcome = support::run(&source);
+        assert!(
+            outcome.fault().message.contains("'order', which returned no value"),
+            "{:?}",
+            outcome.fault()
+        );
+    }
+}
+
+#[test]
 fn an_overlapping_memcpy_is_noted_once() {
     let outcome = run_main("char b[8] = {0}; for (int i = 0; i < 3; i++) memcpy(b, b + 1, 4);", "");
     assert!(matches!(&outcome.events[..], [Event::Note { message, .. }] if message.contains("overlap")));

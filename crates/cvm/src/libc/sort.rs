@@ -80,7 +80,7 @@ fn sort(c: &mut Context, extra: Option<u64>) -> Outcome {
     let in_progress = c.state.sorts.iter().rposition(|sort| sort.thread == thread);
     let index = match in_progress.filter(|_| c.call.phase() != 0) {
         Some(index) => {
-            c.state.sorts[index].take(c.call.returned() as i32 <= 0);
+            c.state.sorts[index].take(c.call.checked_return()? as i32 <= 0);
             index
         }
         None if count < 2 => return done(0),
@@ -123,7 +123,7 @@ fn bsearch(c: &mut Context) -> Outcome {
         }
         (low < high).then(|| base + low.midpoint(high) * size)
     };
-    let phase = match (c.call.phase(), c.call.returned() as i32) {
+    let phase = match (c.call.phase(), c.call.checked_return()? as i32) {
         (0, _) => 1,
         (answers, 0) => return done(middle_after(answers).unwrap_or(0)),
         (answers, order) => answers << 1 | u64::from(order > 0),

@@ -170,7 +170,7 @@ impl Run<'_, '_> {
         let Some(caller) = self.thread.calls.last_mut() else { return self.finish_entry(result.value) };
         let base = caller.base as usize;
         let Some(code) = self.program.function(caller.function).code() else {
-            self.thread.registers[base + RETURNED] = Slot::of(result.value);
+            self.thread.registers[base + RETURNED] = result;
             return Ok(());
         };
         let (dst, expected) = awaited(code, caller);

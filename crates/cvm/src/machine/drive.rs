@@ -161,6 +161,8 @@ impl Run<'_, '_> {
         self.thread.status = Status::Ready;
         if let Flow::Again { phase } | Flow::Wait { phase, .. } | Flow::Call { phase, .. } = flow {
             *self.thread.register(PHASE) = Slot::of(phase);
+            // The native has had its look, and whether the result was set must not keep states apart.
+            self.thread.register(RETURNED).shadow = 0;
         }
         Ok(match flow {
             Flow::Return(value) => self.return_from_native(value, result_high).map(|()| None)?,

@@ -22,6 +22,7 @@ pub(super) enum Use<'a> {
     Callee,
     Size,
     Divisor,
+    Callback,
     Argument { index: usize, of: &'a str },
 }
 
@@ -38,6 +39,7 @@ pub(super) fn uninitialised(program: &Program, slot: Slot, usage: Use<'_>) -> Fa
         Use::Address => "this address".into(),
         Use::Callee => "the function to call".into(),
         Use::Size => "this size".into(),
+        Use::Callback => "what happens after this callback".into(),
         Use::Divisor => "this divisor".into(),
         Use::Argument { index, of } => format!("argument {} of {of}", index + 1),
     };

@@ -112,6 +112,12 @@ impl<'a> Call<'a> {
         self.registers()[RETURNED].value
     }
 
+    /// The same, for a native that acts on it at once. It is a fault if the function returned no value.
+    pub fn checked_return(&self) -> Result<u64, Fault> {
+        let slot = self.registers()[RETURNED];
+        slot.get().ok_or_else(|| explain::uninitialised(self.program(), slot, Use::Callback))
+    }
+
     /// Whether the wait that has just ended ran out of time.
     pub fn timed_out(&self) -> bool {
         matches!(self.state().status, Status::TimedOut)

@@ -40,6 +40,10 @@ fn up(call: &mut Call, context: &mut Context) -> Result<Flow, Fault> {
     }
     let fill = context.ipoib()?.fill;
     context.admit_return(call, if call.phase() == 1 { set_up } else { fill })?;
+    if call.phase() == 2 && call.checked_return()? as i32 != 0 {
+        let message = "the driver has not filled the shared ring, so the interface cannot come up";
+        return Err(context.violation(crate::violation::ViolationKind::Requirement, message.into()));
+    }
     if call.phase() == 1 && context.ipoib()?.interface.srq.is_some() {
         let ring = context.mirror(call, RingId::Shared)?;
         return Ok(Flow::Call { function: fill, arguments: vec![ring], phase: 2 });

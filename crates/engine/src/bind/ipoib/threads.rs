@@ -32,7 +32,7 @@ fn worker(call: &mut Call, context: &mut Context) -> Result<Flow, Fault> {
     if let Some(RingId::Of(qp)) = context.ipoib_mut()?.in_hand.remove(&thread) {
         context.admit_return(call, fill)?;
         context.kernel_thread(thread).is_working = false;
-        return answer(context, qp, call.returned() as i32 == 0);
+        return answer(context, qp, call.checked_return()? as i32 == 0);
     }
     let Some(id) = context.ipoib()?.request_for(thread) else { return Ok(IDLE) };
     let Some(qp) = context.with_interface(|interface, below| interface.take_request(below, id))? else {
