@@ -16,12 +16,12 @@ use crate::types::Scalar;
 pub(crate) const MAX_STACK_BYTES: u64 = 8 << 20;
 
 /// What an object takes of the stack. Even an empty one takes something, so their number is bounded.
+#[inline(always)]
 fn footprint(size: u64) -> u64 {
     size.max(8)
 }
 
 impl Run<'_, '_> {
-    #[inline(always)]
     fn push(&mut self, shape: &Shape) -> Result<u64, Fault> {
         if footprint(shape.size) > MAX_STACK_BYTES - self.thread.stack_bytes {
             return Err(self.overflow(shape));
@@ -29,6 +29,15 @@ impl Run<'_, '_> {
         let address = self.memory.push_local(self.thread.id.0, shape)?;
         self.thread.stack_bytes += footprint(shape.size);
         Ok(address)
+    }
+
+    #[inline(always)]
+    fn push_quickly(&mut self, shape: &Shape) -> Option<u64> {
+        let used =
+            Some(self.thread.stack_bytes + footprint(shape.size)).filter(|&used| used <= MAX_STACK_BYTES)?;
+        let address = self.memory.reuse_local(self.thread.id.0, shape)?;
+        self.thread.stack_bytes = used;
+        Some(address)
     }
 
     #[cold]
@@ -99,7 +108,7 @@ impl Run<'_, '_> {
             self.pop(address, site);
         }
         loop {
-            let parent = self.close(&code.scopes[scope as usize], base, site);
+            let parent = self.close(&code.scopes[scope as usize], base, &site);
             if scope == 0 {
                 return self.set_scope(0);
             }
@@ -108,14 +117,35 @@ impl Run<'_, '_> {
     }
 
     /// Runs the [`Op::Scope`](crate::bytecode::Op::Scope) at `pc`.
-    #[inline(never)]
+    #[inline(always)]
     pub(super) fn change_scope(&mut self, code: &Code, target: u32, pc: usize) -> Result<(), Box<Fault>> {
-        let Some(&Activation { mut scope, base, .. }) = self.thread.calls.last() else { return Ok(()) };
+        let Some(call) = self.thread.calls.last_mut() else { return Ok(()) };
+        let (scope, base) = (std::mem::replace(&mut call.scope, target), call.base);
+        let (from, to) = (&code.scopes[scope as usize], &code.scopes[target as usize]);
+        if target < scope && from.parent == target {
+            self.close(from, base, &code.spans[pc]);
+            Ok(())
+        } else if target > scope && to.parent == scope {
+            self.open(to, base).inspect_err(|_| self.set_scope(scope))
+        } else {
+            self.cross_scopes(code, scope, target, base, &code.spans[pc])
+        }
+    }
+
+    #[inline(never)]
+    fn cross_scopes(
+        &mut self,
+        code: &Code,
+        mut scope: u32,
+        target: u32,
+        base: u32,
+        site: &Span,
+    ) -> Result<(), Box<Fault>> {
         // A parent has a lower number than its children, so the higher of two scopes is never common to both.
         let mut common = target;
         while common != scope {
             if scope > common {
-                scope = self.close(&code.scopes[scope as usize], base, code.spans[pc]);
+                scope = self.close(&code.scopes[scope as usize], base, site);
             } else {
                 common = code.scopes[common as usize].parent;
             }
@@ -128,7 +158,6 @@ impl Run<'_, '_> {
             self.open(&code.scopes[next as usize], base).inspect_err(|_| self.set_scope(scope))?;
             scope = next;
         }
-        self.set_scope(scope);
         Ok(())
     }
 
@@ -140,13 +169,16 @@ impl Run<'_, '_> {
     }
 
     /// `base` is that of the innermost call's registers.
-    #[inline(always)]
+    #[inline(never)]
     fn open(&mut self, scope: &Scope, base: u32) -> Result<(), Box<Fault>> {
         for object in &scope.objects {
             if object.variable_length {
                 continue;
             }
-            let address = self.push(&object.shape)?;
+            let address = match self.push_quickly(&object.shape) {
+                Some(address) => address,
+                None => self.push(&object.shape)?,
+            };
             let register = &mut self.thread.registers[base as usize + usize::from(object.register)];
             let argument = std::mem::replace(register, Slot::of(address));
             if let Some(ty) = object.parameter {
@@ -157,10 +189,10 @@ impl Run<'_, '_> {
     }
 
     /// Gives the scope around it.
-    #[inline(always)]
-    fn close(&mut self, scope: &Scope, base: u32, site: Span) -> u32 {
+    #[inline(never)]
+    fn close(&mut self, scope: &Scope, base: u32, site: &Span) -> u32 {
         for object in scope.objects.iter().rev() {
-            self.release(base as usize + usize::from(object.register), site);
+            self.release(base as usize + usize::from(object.register), *site);
         }
         scope.parent
     }

@@ -22,8 +22,8 @@ pub(crate) enum ObjectKind {
 
 /// What messages say about an object, during its life and after it.
 #[derive(Clone, Debug)]
+#[repr(C)]
 pub(crate) struct Record {
-    pub kind: ObjectKind,
     pub address: u64,
     pub size: u64,
     /// None for heap blocks, literals and temporaries.
@@ -34,6 +34,7 @@ pub(crate) struct Record {
     pub ended: Option<Span>,
     /// Whether a string that fills it counts as ended, as on a real host, where a zero follows it.
     pub is_followed_by_zero: bool,
+    pub kind: ObjectKind,
 }
 
 impl Record {
@@ -60,10 +61,12 @@ impl Record {
     }
 }
 
+/// The order puts what an access reads side by side, so that it seldom waits for two cache lines.
 #[derive(Clone)]
+#[repr(C)]
 pub(super) struct Object {
-    pub record: Record,
     pub contents: Contents,
+    pub record: Record,
     /// The object that had this slot before.
     pub previous: Option<Box<Record>>,
 }
@@ -106,14 +109,33 @@ fn preferred_position(site: Span) -> u64 {
 pub(super) struct Slots {
     pub objects: Vec<Rc<Hashed<Object>>>,
     /// Slots whose objects are dead, oldest first.
-    vacant: VecDeque<u32>,
+    pub vacant: VecDeque<u32>,
 }
 
 impl Slots {
-    #[inline(never)]
-    fn add(&mut self, record: Record, fill: Fill) -> &Object {
-        let contents = Contents::new(record.size, fill);
-        self.objects.push_mut(Hashed::new(Object { record, contents, previous: None }))
+    /// Puts a new object in a slot that has been taken from the vacant ones.
+    #[inline(always)]
+    pub(super) fn reuse(
+        &mut self,
+        layout: &Layout,
+        slot: usize,
+        kind: ObjectKind,
+        shape: &Shape,
+        fill: Fill,
+    ) -> &Object {
+        let object = Hashed::edit(&mut self.objects[slot]);
+        let position = if kind == ObjectKind::Stack {
+            object.position_for_local(layout, shape.site)
+        } else {
+            layout.position_of(object.record.address) + 1
+        };
+        match &mut object.previous {
+            Some(previous) => std::mem::swap(&mut **previous, &mut object.record),
+            None => object.previous = Some(Box::new(object.record.clone())),
+        }
+        object.record = Record::new(kind, layout.address(slot, position), shape);
+        object.contents.reset(shape.size, fill);
+        object
     }
 }
 
@@ -145,13 +167,11 @@ impl Arena {
         Hashed::edit_unshared(Hashed::edit_unshared(&mut self.slots)?.objects.get_mut(slot)?)
     }
 
-    #[inline(always)]
     pub(super) fn has_room(&self) -> bool {
         !self.slots.vacant.is_empty() || self.slots.objects.len() < self.layout.slot_count()
     }
 
     /// Gives the object an address. The arena must have room.
-    #[inline(always)]
     pub(super) fn insert(&mut self, kind: ObjectKind, shape: &Shape, fill: Fill) -> &Object {
         let layout = &self.layout;
         let slots = Hashed::edit(&mut self.slots);
@@ -163,25 +183,14 @@ impl Arena {
         } else {
             None
         };
-        let Some(slot) = reused.map(|slot| slot as usize) else {
-            let slot = slots.objects.len();
-            let position =
-                if is_local { preferred_position(shape.site) } else { layout.first_position(slot) };
-            return slots.add(Record::new(kind, layout.address(slot, position), shape), fill);
-        };
-        let object = Hashed::edit(&mut slots.objects[slot]);
-        let position = if is_local {
-            object.position_for_local(layout, shape.site)
-        } else {
-            layout.position_of(object.record.address) + 1
-        };
-        match &mut object.previous {
-            Some(previous) => std::mem::swap(&mut **previous, &mut object.record),
-            None => object.previous = Some(Box::new(object.record.clone())),
+        if let Some(slot) = reused {
+            return slots.reuse(layout, slot as usize, kind, shape, fill);
         }
-        object.record = Record::new(kind, layout.address(slot, position), shape);
-        object.contents.reset(shape.size, fill);
-        object
+        let slot = slots.objects.len();
+        let position = if is_local { preferred_position(shape.site) } else { layout.first_position(slot) };
+        let (record, contents) =
+            (Record::new(kind, layout.address(slot, position), shape), Contents::new(shape.size, fill));
+        slots.objects.push_mut(Hashed::new(Object { record, contents, previous: None }))
     }
 
     /// Ends the live object of this kind at `address`, if there is one. Gives its size and its touched bytes.

@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use super::arena::{Arena, ObjectKind};
-use super::contents::Fill;
+use super::contents::{Fill, Hashed};
 use super::layout::{Layout, Region};
 use super::{MAX_TOUCHED_BYTES, Memory, explain};
 use crate::fault::Fault;
@@ -53,21 +53,28 @@ impl Memory {
 
     /// Makes an uninitialised local object. The caller limits the size of the stack.
     pub(crate) fn push_local(&mut self, thread: u32, shape: &Shape) -> Result<u64, Fault> {
-        let (region, kind, fill) = (Region::Stack { thread }, ObjectKind::Stack, Fill::UNINITIALISED);
-        // Nearly every local goes in the first arena, so that is tried with no search.
-        let first = Layout::first(region);
-        let index = usize::from(self.directory[first.zones().start]);
-        if first.holds(shape.size, shape.alignment)
-            && self.touched <= MAX_TOUCHED_BYTES
-            && index < self.arenas.len()
-            && self.arenas[index].has_room()
-        {
-            return Ok(self.insert(index, kind, shape, fill));
+        self.create(Region::Stack { thread }, ObjectKind::Stack, shape, Fill::UNINITIALISED)?
+            .ok_or_else(|| explain::no_room(shape.size))
+    }
+
+    /// As [`Memory::push_local`], for a small object that can take over the slot of a dead one. Nearly all can.
+    #[inline(always)]
+    pub(crate) fn reuse_local(&mut self, thread: u32, shape: &Shape) -> Option<u64> {
+        let layout = Layout::first(Region::Stack { thread });
+        if !layout.holds(shape.size, shape.alignment) || self.touched > MAX_TOUCHED_BYTES {
+            return None;
         }
-        self.create(region, kind, shape, fill)?.ok_or_else(|| explain::no_room(shape.size))
+        let arena = self.arenas.get_mut(usize::from(self.directory[layout.zones().start]))?;
+        let slots = Hashed::edit(&mut arena.slots);
+        let slot = slots.vacant.pop_back()?;
+        let object = slots.reuse(&layout, slot as usize, ObjectKind::Stack, shape, Fill::UNINITIALISED);
+        self.touched += OBJECT_OVERHEAD + object.contents.touched();
+        self.version += 1;
+        Some(object.record.address)
     }
 
     /// Ends a local object, and gives its size. Ending them newest first keeps addresses the same from call to call.
+    #[inline(always)]
     pub(crate) fn pop_local(&mut self, address: u64, site: Span) -> Option<u64> {
         self.destroy(address, ObjectKind::Stack, site)
     }
@@ -122,7 +129,6 @@ impl Memory {
         self.largest_request
     }
 
-    #[inline(never)]
     fn create(
         &mut self,
         region: Region,
@@ -135,19 +141,15 @@ impl Memory {
         }
         for layout in Layout::candidates(region, shape.size, shape.alignment) {
             let index = self.open_arena(layout);
-            if self.arenas[index].has_room() {
-                return Ok(Some(self.insert(index, kind, shape, fill)));
+            let arena = &mut self.arenas[index];
+            if arena.has_room() {
+                let object = arena.insert(kind, shape, fill);
+                self.touched += OBJECT_OVERHEAD + object.contents.touched();
+                self.version += 1;
+                return Ok(Some(object.record.address));
             }
         }
         Ok(None)
-    }
-
-    #[inline(always)]
-    fn insert(&mut self, arena: usize, kind: ObjectKind, shape: &Shape, fill: Fill) -> u64 {
-        let object = self.arenas[arena].insert(kind, shape, fill);
-        self.touched += OBJECT_OVERHEAD + object.contents.touched();
-        self.version += 1;
-        object.record.address
     }
 
     fn open_arena(&mut self, layout: Layout) -> usize {

@@ -37,11 +37,16 @@ impl Memory {
     /// Copies a small struct. It tells no watch.
     #[inline(never)]
     pub(crate) fn copy_quickly(&mut self, destination: u64, source: u64, length: u64) -> Option<()> {
-        let from = self.bytes_at(source)?;
-        if length == 8 {
-            let word = from.word::<8>()?;
-            return self.bytes_to_write(destination, 8)?.set_word::<8>(word);
+        if length != 8 {
+            return self.copy_through_buffer(destination, source, length);
         }
+        let word = self.bytes_at(source)?.word::<8>()?;
+        self.bytes_to_write(destination, 8)?.set_word::<8>(word)
+    }
+
+    #[inline(never)]
+    fn copy_through_buffer(&mut self, destination: u64, source: u64, length: u64) -> Option<()> {
+        let from = self.bytes_at(source)?;
         let length = usize::try_from(length).ok().filter(|length| (1..=BUFFERED).contains(length))?;
         let (mut bytes, mut undefined) = ([0; BUFFERED], [0; BUFFERED]);
         let mut buffer = BytesMut(&mut bytes[..length], &mut undefined[..length]);
