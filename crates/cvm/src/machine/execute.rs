@@ -10,6 +10,7 @@ use super::access::{load, load_quickly, store, store_quickly, touch};
 use super::arithmetic::{compare_floats, cut, float, integer, narrow};
 use super::calls::MAX_CALL_DEPTH;
 use super::meter::Meter;
+use super::stack::Stack;
 use super::thread::{Activation, Slot, Thread};
 use crate::bytecode::{Code, Op};
 use crate::fault::Fault;
@@ -97,7 +98,7 @@ impl<'a> Run<'a, '_> {
 
         let pc = 'run: loop {
             let (memory, meter) = (&mut *self.memory, &mut *self.meter);
-            let Thread { calls, registers, .. } = &mut *self.thread;
+            let Thread { id, calls, registers, stack_bytes, .. } = &mut *self.thread;
             let registers = &mut registers[base as usize..];
             let ops = &code.ops[..];
             let mut ahead = ops[start as usize..].iter();
@@ -337,13 +338,11 @@ impl<'a> Run<'a, '_> {
                         leave!(Slot::undefined_at(code, pc!()))
                     }
                     Op::Scope { scope } => {
-                        let pc = pc!();
-                        if let Err(fault) = self.change_scope(code, scope, pc) {
-                            *reason = Break::NoRoom(fault);
-                            break 'run pc;
+                        let (call, site) = (or_step!(calls.last_mut()), &code.spans[pc!()]);
+                        let mut stack = Stack { memory, thread: *id, used: stack_bytes, registers };
+                        if let Err(fault) = stack.change_scope(&code.scopes, &mut call.scope, scope, site) {
+                            stop!(Break::NoRoom(fault));
                         }
-                        start = pc as u32 + 1;
-                        continue 'run;
                     }
                     Op::Assigned { .. } | Op::Branched { .. } if !listening => {}
                     // Naming them all saves the dispatch a range check.

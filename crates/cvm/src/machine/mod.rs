@@ -11,6 +11,7 @@ mod meter;
 mod native;
 mod objects;
 mod process;
+mod stack;
 mod step;
 mod thread;
 mod view;

@@ -3,23 +3,30 @@
 //! Each gives `None` for any other access, which [`Memory::load`] or [`Memory::store`] then makes or refuses.
 
 use super::contents::{Bytes, BytesMut};
+use super::layout::{ZONE_BITS, ZONES};
 use super::{MAX_TOUCHED_BYTES, Memory, ObjectKind};
 
 /// Up to this size, buffering the bytes of a copy is cheaper than keeping a snapshot of their object.
 const BUFFERED: usize = 128;
 
 impl Memory {
+    /// It may be wrong for an address beyond the zones, which is then in none of that arena's slots.
+    #[inline(always)]
+    fn likely_arena(&self, address: u64) -> usize {
+        self.directory[(address >> ZONE_BITS) as usize % ZONES].into()
+    }
+
     /// The bytes from `address` to the end of their object or page.
     #[inline(always)]
     pub(crate) fn bytes_at(&self, address: u64) -> Option<Bytes<'_>> {
-        let object = self.object(address)?;
+        let object = self.arenas.get(self.likely_arena(address))?.object(address)?;
         object.contents.bytes_at(address.wrapping_sub(object.record.address), object.record.size)
     }
 
     /// The same bytes for writing, if there are at least `size`. This counts as the write.
     #[inline(always)]
     pub(crate) fn bytes_to_write(&mut self, address: u64, size: usize) -> Option<BytesMut<'_>> {
-        let arena = self.arena_index(address)?;
+        let arena = self.likely_arena(address);
         let object = self.arenas.get_mut(arena)?.unshared_object(address)?;
         if object.record.kind == ObjectKind::ReadOnly || self.touched > MAX_TOUCHED_BYTES {
             return None;
