@@ -59,6 +59,18 @@ impl Generator {
         }
     }
 
+    /// A constant from anywhere in the type's range, and often from its ends.
+    pub fn typical(&mut self, ty: Scalar) -> String {
+        let (low, high) = ty.range();
+        match self.random.u8(..6) {
+            _ if ty.is_floating() => {
+                format!("{:?}", (self.random.f64() - 0.5) * self.pick(&[1.0, 200.0, 1e7]))
+            }
+            0 => format!("{:#x}", self.pick(&[low, high]) as u64),
+            _ => format!("{:#x}", self.random.i128(low..=high) as u64),
+        }
+    }
+
     /// A constant expression, which may not call `tame`.
     pub fn constant_for(&mut self, ty: Scalar) -> String {
         let mut attempts = std::iter::repeat_with(|| self.of_literals(2).suited_to(ty).text);
@@ -88,10 +100,10 @@ impl Generator {
         special.or_else(|| if self.one_in(5) { None } else { read(self) }).unwrap_or_else(|| self.literal())
     }
 
-    fn operation(&mut self, depth: u32, operand: fn(&mut Self, u32) -> Value) -> Value {
+    pub fn operation(&mut self, depth: u32, operand: fn(&mut Self, u32) -> Value) -> Value {
         let left = operand(self, depth - 1);
-        match self.random.u8(..12) {
-            0 => left.cast(self.pick(&SCALARS)),
+        match self.random.u8(..14) {
+            0 | 5 => left.cast(self.pick(&SCALARS)),
             1 => left.unary(self.pick(&["-", "-", "~", "!", "+"])).unwrap_or(left),
             2 => left.choose(&operand(self, depth - 1), &operand(self, depth - 1)),
             3 | 4 => {

@@ -45,7 +45,8 @@ fn run_with_gcc(programs: &[(u64, String)]) -> Vec<String> {
     fs::write(&source, format!("{PRELUDE}{texts}int main(void) {{\n{calls}}}\n")).unwrap();
     let flags = env::var("CVM_GCC_FLAGS").unwrap_or("-O0 -w".to_owned());
     let mut gcc = Command::new("gcc");
-    gcc.args(["-std=gnu17", "-fmax-errors=3"])
+    // Without `-frounding-math`, gcc turns `0.0 - i` into a negation, and gives -0.0 where IEEE 754 has 0.0.
+    gcc.args(["-std=gnu17", "-frounding-math", "-fmax-errors=3"])
         .args(flags.split_whitespace())
         .arg("-o")
         .args([&executable, &source]);
@@ -105,4 +106,10 @@ fn random_programs_agree_with_gcc() {
     }
     println!("{count} programs, of {lines} lines in all, printed {printed} lines");
     assert!(failures.is_empty(), "{} of {count} programs differ\n{}", failures.len(), failures.join("\n"));
+}
+
+#[test]
+fn zero_minus_an_integer_zero_is_positive() {
+    let outcome = support::run("#include <stdio.h>\nint main(void) { int i = 0; printf(\"%g\", 0.0 - i); }");
+    assert_eq!(outcome.stdout, "0");
 }

@@ -181,10 +181,14 @@ impl Generator {
             }
             Type::Array(..) | Type::Record(_) if is_plain(ty) && self.one_in(3) => self.flat_list(ty, reach),
             Type::Array(..) | Type::Record(_) => self.list(ty, reach),
-            _ if self.random.bool()
+            _ if (reach == Reach::Constant || self.random.bool())
                 && let Some(scalar) = ty.scalar() =>
             {
-                self.constant_for(scalar)
+                if self.one_in(3) {
+                    self.constant_for(scalar)
+                } else {
+                    self.typical(scalar)
+                }
             }
             _ => self.operand(ty, reach),
         }

@@ -116,7 +116,11 @@ impl Generator {
         }
         (self.is_pure, self.returns, self.work) = (false, None, 0);
         self.line(&format!("static void run_{}(void) {{", self.seed));
-        for _ in 0..3 {
+        self.line("{");
+        self.drill();
+        self.line("}");
+        self.variables.truncate(self.globals);
+        for _ in 0..5 {
             self.call_statement();
         }
         self.block_items(3, &Exits::default());

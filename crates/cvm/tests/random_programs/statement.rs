@@ -114,11 +114,34 @@ impl Generator {
     }
 
     fn assignment(&mut self) {
-        let text = self.with_side_effect(|this| {
+        let update = self.with_side_effect(|this| {
             let place = this.place(Reach::Any, &|place| place.is_writable && place.ty.scalar().is_some())?;
-            Some(this.update(&place, 3))
+            let depth = this.random.u32(..4);
+            Some(Place { text: format!("({})", this.update(&place, depth)), ..place })
         });
-        self.line(&format!("{};", text.unwrap_or_default()));
+        match update {
+            // `sum` is not among the variables, so an update never touches it.
+            Some(update) if !self.one_in(4) => self.observe(update.value()),
+            Some(update) => self.line(&format!("{};", update.text)),
+            None => self.line(";"),
+        }
+    }
+
+    /// Short expressions that are sure to run and to be seen whole, which is where a small fault shows.
+    pub fn drill(&mut self) {
+        for ty in SCALARS {
+            let (name, value) = (self.name("v"), self.typical(ty));
+            self.line(&format!("{} {name} = {value};", ty.name));
+            self.variables.push(Variable::new(&name, Type::Scalar(ty)));
+        }
+        for _ in 0..40 {
+            let depth = self.random.u32(1..4);
+            let value = self.operation(depth, Generator::expression);
+            self.observe(value);
+            if self.random.bool() {
+                self.assignment();
+            }
+        }
     }
 
     fn copy(&mut self) {
