@@ -1,13 +1,13 @@
 //! What a handler works with.
 
-use super::{MAX_TEXT_BYTES, Outcome, State, signed, text_limit};
+use super::{Library, MAX_TEXT_BYTES, Outcome, signed, text_limit};
 use crate::fault::Fault;
 use crate::host::{Call, Event, Host, NoteKind, Obstacle, SystemCall};
 use crate::memory::Memory;
 
 pub(super) struct Context<'a, 'call> {
     pub call: &'a mut Call<'call>,
-    pub state: &'a mut State,
+    pub state: &'a mut Library,
     pub host: &'a mut dyn Host,
 }
 

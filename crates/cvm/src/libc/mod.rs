@@ -34,7 +34,7 @@ use std::sync::LazyLock;
 
 pub(crate) use cancel::{cancelled, cancels_after};
 use context::Context;
-pub(crate) use state::State;
+pub(crate) use state::{Library, State};
 
 use crate::fault::{Fault, FaultKind};
 use crate::host::{Call, Flow, Host};
@@ -125,7 +125,7 @@ pub(crate) fn synchronises(index: usize) -> bool {
     FUNCTIONS[index].0.synchronises
 }
 
-pub(crate) fn call(index: usize, call: &mut Call<'_>, state: &mut State, host: &mut dyn Host) -> Outcome {
+pub(crate) fn call(index: usize, call: &mut Call<'_>, state: &mut Library, host: &mut dyn Host) -> Outcome {
     let (table, (_, handler)) = FUNCTIONS[index];
     if table.enters_kernel && !call.timed_out() && host.yields_before_system_call() {
         return Ok(Flow::Again { phase: call.phase() });

@@ -2,6 +2,8 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::hash::{Hash, Hasher};
+use std::ops::{Deref, DerefMut};
+use std::rc::Rc;
 
 use super::cancel::Cancellation;
 use super::getopt::Progress;
@@ -9,6 +11,7 @@ use super::random::Random;
 use super::sort::Sort;
 use super::streams::Streams;
 use super::threads::Threads;
+use crate::memory::{Hashed, digest};
 use crate::source::Span;
 
 #[derive(Clone, Default)]
@@ -33,9 +36,34 @@ pub(crate) struct State {
     pub(super) noted: BTreeSet<Span>,
 }
 
-impl State {
-    pub(crate) fn new(command: &str) -> State {
-        State { program_name: command.rsplit('/').next().unwrap_or(command).into(), ..State::default() }
+/// A [`State`] that clones share, with its digest, until a call changes it. Most calls do not.
+#[derive(Clone)]
+pub(crate) struct Library(Rc<Hashed<State>>);
+
+impl Library {
+    pub(crate) fn new(command: &str) -> Library {
+        let program_name = command.rsplit('/').next().unwrap_or(command).into();
+        Library(Hashed::new(State { program_name, ..State::default() }))
+    }
+}
+
+impl Deref for Library {
+    type Target = State;
+
+    fn deref(&self) -> &State {
+        &self.0
+    }
+}
+
+impl DerefMut for Library {
+    fn deref_mut(&mut self) -> &mut State {
+        Hashed::edit(&mut self.0)
+    }
+}
+
+impl Hash for Library {
+    fn hash<H: Hasher>(&self, hasher: &mut H) {
+        hasher.write(&self.0.cached(|state| digest(|hasher| state.hash(hasher))).to_le_bytes());
     }
 }
 

@@ -1,7 +1,5 @@
 //! One run of a thread: C code and native functions by turns, until something stops it.
 
-use std::rc::Rc;
-
 use super::execute::{Audience, Run};
 use super::meter::Meter;
 use super::thread::{PHASE, RETURNED, Slot, Status};
@@ -122,7 +120,7 @@ impl Machine {
         let flow = match native {
             _ if is_cancelled && self.library.cancels_before(&call) => Ok(libc::cancelled(&call)),
             Native::Host(index) => host.call(index, &mut call),
-            Native::Libc(index) => libc::call(index, &mut call, Rc::make_mut(&mut self.library), host),
+            Native::Libc(index) => libc::call(index, &mut call, &mut self.library, host),
         };
         match flow {
             Ok(flow) if is_cancelled && libc::cancels_after(&call, &flow) => {

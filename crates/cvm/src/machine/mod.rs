@@ -31,7 +31,7 @@ pub(crate) use view::Place;
 use crate::fault::Fault;
 use crate::host::{ThreadId, Wait, WaitOn};
 use crate::libc;
-use crate::memory::{Memory, Shape};
+use crate::memory::{Memory, Shape, digest};
 use crate::program::Program;
 use crate::source::Span;
 
@@ -39,7 +39,7 @@ use crate::source::Span;
 #[derive(Clone)]
 pub struct Machine {
     process: Process,
-    library: Rc<libc::State>,
+    library: libc::Library,
     /// The instructions that have raised a note. It is not part of the state.
     noted: Rc<BTreeSet<u32>>,
     exit_status: Option<i32>,
@@ -56,7 +56,7 @@ impl Machine {
             fault.span = Some(process.program.function(main).span);
             return Err(fault);
         }
-        let library = Rc::new(libc::State::new(arguments.first().map_or("", String::as_str)));
+        let library = libc::Library::new(arguments.first().map_or("", String::as_str));
         Ok(Machine { process, library, noted: Rc::default(), exit_status: None })
     }
 
@@ -146,15 +146,30 @@ impl Machine {
             thread.hash(self.program(), state);
         }
     }
+
+    /// Whether it has come back to the state of `earlier`, of which it is a clone that has run on.
+    pub fn repeats(&self, earlier: &Machine) -> bool {
+        let threads = |machine: &Machine| digest(|hasher| machine.hash_all_but_memory(hasher));
+        let memory = |machine: &Machine| digest(|hasher| machine.memory().hash(hasher));
+        threads(self) == threads(earlier)
+            && (self.memory().version() == earlier.memory().version() || memory(self) == memory(earlier))
+    }
+
+    fn hash_all_but_memory(&self, state: &mut impl Hasher) {
+        (self.thread_count(), self.exit_status.is_some(), self.exit_status.unwrap_or(0)).hash(state);
+        self.library.hash(state);
+        for thread in &self.process.threads {
+            let digest = thread.cached(|thread| digest(|hasher| thread.hash(self.program(), hasher)));
+            state.write(&digest.to_le_bytes());
+        }
+    }
 }
 
 /// Covers what decides the future and nothing of the past, and feeds the same bytes on every target.
 impl Hash for Machine {
     fn hash<H: Hasher>(&self, state: &mut H) {
-        (self.thread_count(), self.exit_status.is_some(), self.exit_status.unwrap_or(0)).hash(state);
+        self.hash_all_but_memory(state);
         self.process.memory.hash(state);
-        self.library.hash(state);
-        self.process.threads.iter().for_each(|thread| thread.hash(self.program(), state));
     }
 }
 

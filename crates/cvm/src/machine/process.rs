@@ -10,7 +10,7 @@ use super::thread::{Status, Thread};
 use crate::fault::{Fault, FaultKind};
 use crate::hir::FunctionId;
 use crate::host::{ThreadId, Wait, WaitOn};
-use crate::memory::Memory;
+use crate::memory::{Hashed, Memory};
 use crate::program::Program;
 
 /// The threads a process may start in its whole life.
@@ -23,7 +23,7 @@ const MAX_PROCESS_REGISTERS: usize = 1 << 23;
 pub(super) struct Process {
     pub program: Rc<Program>,
     pub memory: Memory,
-    pub threads: Vec<Rc<Thread>>,
+    pub threads: Vec<Rc<Hashed<Thread>>>,
     /// The libraries' own objects in memory. Not hashed: memory covers them.
     pub statics: Rc<BTreeMap<String, u64>>,
     /// The registers of all threads together.
@@ -42,11 +42,11 @@ impl Process {
     }
 
     pub(super) fn thread(&self, id: ThreadId) -> Option<&Thread> {
-        self.threads.get(id.0 as usize).map(|thread| &**thread)
+        self.threads.get(id.0 as usize).map(|thread| &***thread)
     }
 
     pub(super) fn thread_mut(&mut self, id: ThreadId) -> &mut Thread {
-        Rc::make_mut(&mut self.threads[id.0 as usize])
+        Hashed::edit(&mut self.threads[id.0 as usize])
     }
 
     pub(super) fn result_of(&self, id: ThreadId) -> Option<u64> {
@@ -75,7 +75,7 @@ impl Process {
         audience: Option<Audience<'a>>,
         work: impl FnOnce(&mut Run<'a, '_>) -> T,
     ) -> T {
-        let thread = Rc::make_mut(&mut self.threads[id.0 as usize]);
+        let thread = Hashed::edit(&mut self.threads[id.0 as usize]);
         let others = self.registers - thread.registers.len();
         let room = MAX_THREAD_REGISTERS.min(MAX_PROCESS_REGISTERS - others);
         let mut run = Run { program: &self.program, memory: &mut self.memory, thread, meter, room, audience };
@@ -96,7 +96,7 @@ impl Process {
             return Err(Fault::new(FaultKind::Limit, message));
         }
         let id = ThreadId(self.threads.len() as u32);
-        self.threads.push(Rc::new(Thread {
+        self.threads.push(Hashed::new(Thread {
             id,
             entry,
             status: Status::Ready,

@@ -217,7 +217,7 @@ fn mask(size: u8) -> u64 {
     u64::MAX >> ((64 - 8 * u32::from(size)) & 63)
 }
 
-pub(super) fn digest(feed: impl FnOnce(&mut SipHasher13)) -> u128 {
+pub(crate) fn digest(feed: impl FnOnce(&mut SipHasher13)) -> u128 {
     let mut hasher = SipHasher13::new();
     feed(&mut hasher);
     hasher.finish128().as_u128()
@@ -225,19 +225,19 @@ pub(super) fn digest(feed: impl FnOnce(&mut SipHasher13)) -> u128 {
 
 /// A value with its digest, which is forgotten whenever the value is borrowed for writing.
 #[derive(Clone)]
-pub(super) struct Hashed<T> {
+pub(crate) struct Hashed<T> {
     value: T,
     /// Zero until it is computed.
     digest: Cell<u128>,
 }
 
 impl<T: Clone> Hashed<T> {
-    pub(super) fn new(value: T) -> Rc<Hashed<T>> {
+    pub(crate) fn new(value: T) -> Rc<Hashed<T>> {
         Rc::new(Hashed { value, digest: Cell::new(0) })
     }
 
     #[inline(always)]
-    pub(super) fn edit(this: &mut Rc<Hashed<T>>) -> &mut T {
+    pub(crate) fn edit(this: &mut Rc<Hashed<T>>) -> &mut T {
         let this = Rc::make_mut(this);
         this.digest.set(0);
         &mut this.value
@@ -252,7 +252,7 @@ impl<T: Clone> Hashed<T> {
     }
 
     #[inline]
-    pub(super) fn cached(&self, compute: impl FnOnce(&T) -> u128) -> u128 {
+    pub(crate) fn cached(&self, compute: impl FnOnce(&T) -> u128) -> u128 {
         if self.digest.get() == 0 {
             self.digest.set(compute(&self.value));
         }

@@ -21,8 +21,8 @@ use std::rc::Rc;
 
 use arena::{Arena, Object};
 pub(crate) use arena::{ObjectKind, Record};
-use contents::{Contents, Hashed};
-pub(crate) use contents::{Fill, Run, Word};
+use contents::Contents;
+pub(crate) use contents::{Fill, Hashed, Run, Word, digest};
 use layout::{ZONE_BITS, ZONES};
 pub(crate) use layout::{function_address, function_index};
 pub use lifetime::HeapBlock;
