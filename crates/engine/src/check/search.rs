@@ -10,7 +10,7 @@ mod tests;
 
 use std::collections::hash_map::Entry;
 use std::collections::{HashMap, VecDeque};
-use std::hash::{BuildHasherDefault, Hasher};
+use std::hash::{BuildHasherDefault, Hash, Hasher};
 
 use graph::Graph;
 
@@ -58,9 +58,9 @@ pub(crate) enum Conclusion<A> {
 pub(crate) struct Search<M: Model> {
     initial: M,
     max_states: u32,
-    numbers: HashMap<u128, u32, BuildHasherDefault<LowBits>>,
-    /// How each state after the initial one was first reached.
-    parents: Vec<(u32, M::Action)>,
+    numbers: HashMap<Key, u32, BuildHasherDefault<LowBits>>,
+    /// From where each state after the initial one was first reached.
+    parents: Vec<u32>,
     graph: Graph,
     frontier: VecDeque<Unexplored<M>>,
     work: u64,
@@ -110,7 +110,7 @@ impl<M: Model> Search<M> {
                 break;
             };
             self.work = self.work.saturating_add(state.apply(&action).max(1));
-            self.conclusion = self.arrive(from, action, state);
+            self.conclusion = self.arrive(from, state);
             if self.work >= stop_at {
                 break;
             }
@@ -129,7 +129,7 @@ impl<M: Model> Search<M> {
         Some((number, state, action))
     }
 
-    fn arrive(&mut self, from: u32, action: M::Action, state: M) -> Option<Conclusion<M::Action>> {
+    fn arrive(&mut self, from: u32, state: M) -> Option<Conclusion<M::Action>> {
         let number = self.states();
         // Many cases are over in one move, and have no two states to tell apart.
         let is_only_move = number == 1 && self.frontier.is_empty() && number < self.max_states;
@@ -141,9 +141,9 @@ impl<M: Model> Search<M> {
         };
         if !is_sure_to_be_new {
             if self.numbers.is_empty() {
-                self.numbers.insert(self.initial.fingerprint(), 0);
+                self.numbers.insert(Key::of(&self.initial), 0);
             }
-            match self.numbers.entry(state.fingerprint()) {
+            match self.numbers.entry(Key::of(&state)) {
                 Entry::Occupied(known) => {
                     self.graph.add_edge(from, *known.get());
                     return None;
@@ -156,19 +156,19 @@ impl<M: Model> Search<M> {
             };
         }
         self.graph.add_edge(from, number);
-        self.parents.push((from, action));
+        self.parents.push(from);
         self.judge(number, state)
     }
 
     /// Concludes from a new state, or queues it if it has somewhere to go.
     fn judge(&mut self, number: u32, state: M) -> Option<Conclusion<M::Action>> {
         match state.standing() {
-            Standing::Failed => Some(Conclusion::Failed(self.path_to(number))),
+            Standing::Failed => Some(Conclusion::Failed(self.path_to(number).0)),
             Standing::Finished => None,
             Standing::Running => {
                 let actions = state.actions();
                 if actions.is_empty() {
-                    return Some(Conclusion::Deadlock(self.path_to(number)));
+                    return Some(Conclusion::Deadlock(self.path_to(number).0));
                 }
                 self.frontier.push_back(Unexplored { number, state, actions: actions.into_iter() });
                 None
@@ -176,32 +176,50 @@ impl<M: Model> Search<M> {
         }
     }
 
-    fn path_to(&self, mut number: u32) -> Vec<M::Action> {
-        let mut path = Vec::new();
+    /// The first way by which a state was reached, and the state itself.
+    fn path_to(&self, mut number: u32) -> (Vec<M::Action>, M) {
+        let mut choices = Vec::new();
         while number != 0 {
-            let (parent, action) = &self.parents[number as usize - 1];
-            path.push(action.clone());
-            number = *parent;
+            let parent = self.parents[number as usize - 1];
+            choices.extend(self.graph.choice(parent, number));
+            number = parent;
         }
-        path.reverse();
-        path
+        choices.reverse();
+        let mut state = self.initial.clone();
+        (replay(&mut state, choices), state)
     }
 
     fn livelock(&self) -> Option<Conclusion<M::Action>> {
         let entrance = self.graph.first_trapped_state(self.states())?;
-        let path = self.path_to(entrance);
-        // Edges do not keep their actions, so a replay names them.
-        let mut state = self.initial.clone();
-        for action in &path {
-            state.apply(action);
-        }
-        let mut cycle = Vec::new();
-        for choice in self.graph.shortest_cycle(entrance) {
-            let Some(action) = state.actions().into_iter().nth(choice) else { break };
-            state.apply(&action);
-            cycle.push(action);
-        }
-        Some(Conclusion::Livelock { path, cycle })
+        let (path, mut state) = self.path_to(entrance);
+        Some(Conclusion::Livelock { path, cycle: replay(&mut state, self.graph.shortest_cycle(entrance)) })
+    }
+}
+
+/// Edges do not keep their actions, so a replay names them.
+fn replay<M: Model>(state: &mut M, choices: Vec<usize>) -> Vec<M::Action> {
+    let take = |choice| {
+        let action = state.actions().into_iter().nth(choice)?;
+        state.apply(&action);
+        Some(action)
+    };
+    choices.into_iter().map_while(take).collect()
+}
+
+/// A fingerprint in a form that needs no padding beside a state's number.
+#[derive(PartialEq, Eq)]
+struct Key([u32; 4]);
+
+impl Key {
+    fn of(state: &impl Model) -> Key {
+        let fingerprint = state.fingerprint();
+        Key([0, 32, 64, 96].map(|shift| (fingerprint >> shift) as u32))
+    }
+}
+
+impl Hash for Key {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        state.write_u64(u64::from(self.0[1]) << 32 | u64::from(self.0[0]));
     }
 }
 
@@ -218,7 +236,7 @@ impl Hasher for LowBits {
         self.0 = bytes.iter().fold(self.0, |bits, &byte| bits.rotate_left(8) ^ u64::from(byte));
     }
 
-    fn write_u128(&mut self, fingerprint: u128) {
-        self.0 = fingerprint as u64;
+    fn write_u64(&mut self, bits: u64) {
+        self.0 = bits;
     }
 }

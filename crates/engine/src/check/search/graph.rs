@@ -44,6 +44,11 @@ impl Graph {
         &self.targets[start_of(state as usize)..start_of(state as usize + 1)]
     }
 
+    /// The first of the actions of `from` that leads to `to`.
+    pub(super) fn choice(&self, from: u32, to: u32) -> Option<usize> {
+        self.successors(from).iter().position(|&next| next == to)
+    }
+
     /// The lowest-numbered state in any strongly connected component with no way out.
     pub(super) fn first_trapped_state(&self, states: u32) -> Option<u32> {
         if !self.has_back_edge {
