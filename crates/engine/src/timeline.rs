@@ -10,9 +10,11 @@ use snapshots::Snapshots;
 use crate::event::{Silent, Sink};
 use crate::world::{Action, Effect, Intervention, World};
 
-/// The steps between snapshots where somebody is watching, and elsewhere.
+/// The steps between snapshots where somebody is watching.
 const CLOSE_INTERVAL: usize = 64;
-const WIDE_INTERVAL: usize = 8192;
+/// Elsewhere they grow from the first to the second, as a part of the run so far.
+const WIDE_INTERVALS: (usize, usize) = (512, 8192);
+const PARTS_OF_A_RUN: usize = 256;
 /// The steps between two questions whether to go on.
 pub(crate) const STEPS_PER_GLANCE: usize = 64;
 
@@ -92,7 +94,9 @@ impl Timeline {
     pub fn play(&mut self, cursor: &mut Cursor, action: Action, sink: &mut dyn Sink) -> Effect {
         let effect = self.apply(cursor, action, sink);
         self.length = self.length.max(cursor.position);
-        let interval = if sink.listening() { CLOSE_INTERVAL } else { WIDE_INTERVAL };
+        let wide =
+            (cursor.position / PARTS_OF_A_RUN).next_power_of_two().clamp(WIDE_INTERVALS.0, WIDE_INTERVALS.1);
+        let interval = if sink.listening() { CLOSE_INTERVAL } else { wide };
         if cursor.position.is_multiple_of(interval) {
             self.snapshots.keep(cursor);
         }
