@@ -61,6 +61,7 @@ mod program;
 mod random;
 mod run;
 mod session;
+mod shared;
 #[cfg(test)]
 mod soundness;
 mod thread;

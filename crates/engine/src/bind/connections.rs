@@ -1,7 +1,5 @@
 //! Passes the CM's news on to whoever owns each connection.
 
-use std::rc::Rc;
-
 use super::Context;
 use crate::aside::Origin;
 use crate::cm::{
@@ -26,11 +24,11 @@ pub(crate) enum Client {
 impl Context<'_> {
     /// The CM, with the adapter through which it sends.
     pub(super) fn cm(&mut self) -> (&mut Connections<Client>, &mut Adapter) {
-        (Rc::make_mut(&mut self.stack.connections), self.fabric.adapter_mut(self.host))
+        (&mut *self.stack.connections, self.fabric.adapter_mut(self.host))
     }
 
     pub(super) fn identifiers(&mut self) -> &mut Identifiers {
-        Rc::make_mut(&mut self.stack.identifiers)
+        &mut self.stack.identifiers
     }
 
     pub(super) fn take_cm_message(&mut self, incoming: &Incoming) {

@@ -90,7 +90,7 @@ impl Kernel {
 
 impl Context<'_> {
     pub(super) fn kernel_thread(&mut self, thread: ThreadId) -> &mut KernelThread {
-        Rc::make_mut(&mut self.stack.kernel).threads.entry(thread).or_default()
+        self.stack.kernel.threads.entry(thread).or_default()
     }
 
     fn admit_sleep(&mut self, call: &Call) -> Result<(), Fault> {

@@ -103,7 +103,7 @@ fn host(_: &mut Call, context: &mut Context) -> Result<Flow, Fault> {
 fn child_interface(call: &mut Call, context: &mut Context) -> Result<Flow, Fault> {
     from_harness(call, context)?;
     context.weight = Weight::Shared;
-    Rc::make_mut(&mut context.adapter_mut().port).child_pkey = Some(call.arg(0)? as u16);
+    context.adapter_mut().port.child_pkey = Some(call.arg(0)? as u16);
     Ok(Flow::Return(0))
 }
 

@@ -14,7 +14,6 @@ pub(crate) mod verbs;
 mod watchman;
 
 use std::collections::BTreeMap;
-use std::rc::Rc;
 use std::sync::LazyLock;
 
 use cvm::{Call, Fault, FaultKind, Flow, Header, Prototype, ThreadId, Wait, WaitOn};
@@ -35,6 +34,7 @@ use crate::fabric::Fabric;
 use crate::mad::{Agents, RequestId};
 use crate::os::tcp::Tcp;
 use crate::os::{Awaited, Descriptors, Names, Ready, Source, System, Watch};
+use crate::shared::Shared;
 use crate::verbs::Adapter;
 use crate::violation::ViolationKind;
 
@@ -95,30 +95,30 @@ pub(crate) fn native_index(name: &str) -> Option<usize> {
     NATIVES.iter().position(|native| native.declaration().name() == name)
 }
 
-/// What the libraries and the kernel keep for one process. Each part is copied only when a clone changes it.
+/// What the libraries and the kernel keep for one process.
 #[derive(Clone, Default, Hash)]
 pub(crate) struct Stack {
-    pub handles: Rc<verbs::Handles>,
-    pub descriptors: Rc<Descriptors>,
-    pub system: Rc<System>,
+    pub handles: Shared<verbs::Handles>,
+    pub descriptors: Shared<Descriptors>,
+    pub system: Shared<System>,
     /// What each thread that is blocked in the stack waits for.
     pub awaited: BTreeMap<ThreadId, Awaited>,
-    pub connections: Rc<Connections<connections::Client>>,
-    pub identifiers: Rc<Identifiers>,
+    pub connections: Shared<Connections<connections::Client>>,
+    pub identifiers: Shared<Identifiers>,
     /// The id that waits for each path query.
     pub route_queries: BTreeMap<RequestId, Handle>,
-    pub agents: Rc<Agents>,
-    pub access_layer: Rc<AccessLayer>,
-    pub kernel: Rc<Kernel>,
-    pub ipoib: Option<Rc<Ipoib>>,
+    pub agents: Shared<Agents>,
+    pub access_layer: Shared<AccessLayer>,
+    pub kernel: Shared<Kernel>,
+    pub ipoib: Option<Shared<Ipoib>>,
     pub harness: Harness,
-    pub watchman: Aside<watchman::Watchman>,
+    pub watchman: Aside<Shared<watchman::Watchman>>,
 }
 
 impl Stack {
     /// Whether the stack of `host` has work left that needs no further call.
     pub fn is_unsettled(&self, fabric: &Fabric, host: usize) -> bool {
-        let is_busy = |ipoib: &Rc<Ipoib>| fabric.is_busy() || ipoib.is_busy(fabric.adapter(host));
+        let is_busy = |ipoib: &Shared<Ipoib>| fabric.is_busy() || ipoib.is_busy(fabric.adapter(host));
         self.access_layer.objects.next_to_free().is_some()
             || self.kernel.is_working()
             || self.ipoib.as_ref().is_some_and(is_busy)
@@ -196,7 +196,7 @@ pub(crate) struct Context<'a> {
     pub host: usize,
     pub stack: &'a mut Stack,
     pub fabric: &'a mut Fabric,
-    pub tcp: &'a mut Rc<Tcp>,
+    pub tcp: &'a mut Shared<Tcp>,
     pub sink: &'a mut dyn Sink,
     /// Simulated nanoseconds since the start.
     pub clock: u64,
@@ -217,7 +217,7 @@ impl<'a> Context<'a> {
         host: usize,
         stack: &'a mut Stack,
         fabric: &'a mut Fabric,
-        tcp: &'a mut Rc<Tcp>,
+        tcp: &'a mut Shared<Tcp>,
         clock: u64,
         sink: &'a mut dyn Sink,
     ) -> Self {
@@ -246,12 +246,12 @@ impl<'a> Context<'a> {
     }
 
     pub fn descriptors_mut(&mut self) -> &mut Descriptors {
-        Rc::make_mut(&mut self.stack.descriptors)
+        &mut self.stack.descriptors
     }
 
     fn tcp_mut(&mut self) -> &mut Tcp {
         self.touched_tcp = true;
-        Rc::make_mut(self.tcp)
+        self.tcp
     }
 
     /// The hosts' names and addresses, as this one sees them.
@@ -262,7 +262,7 @@ impl<'a> Context<'a> {
     /// Notes that the program looks for input, in case there is none.
     fn want_input(&mut self) {
         if !self.stack.system.terminal.is_readable() {
-            Rc::make_mut(&mut self.stack.system).terminal.is_wanted = true;
+            self.stack.system.terminal.is_wanted = true;
         }
     }
 
@@ -317,7 +317,7 @@ impl<'a> Context<'a> {
     }
 
     pub fn handles_mut(&mut self) -> &mut verbs::Handles {
-        Rc::make_mut(&mut self.stack.handles)
+        &mut self.stack.handles
     }
 
     /// Explains a call that failed. The program still gets only the errno.

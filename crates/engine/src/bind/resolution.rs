@@ -1,7 +1,6 @@
 //! How rdma_cm gets from an IP address to a port, and from there to a path.
 
 use std::net::{IpAddr, Ipv4Addr, Ipv6Addr, SocketAddr};
-use std::rc::Rc;
 
 use super::Context;
 use crate::aside::Origin;
@@ -153,7 +152,7 @@ impl Context<'_> {
             retries: 0,
             origin,
         };
-        let request = Rc::make_mut(&mut self.stack.agents).ask_for_path(self.fabric, self.host, query);
+        let request = self.stack.agents.ask_for_path(self.fabric, self.host, query);
         self.stack.route_queries.insert(request, handle);
         Ok(())
     }

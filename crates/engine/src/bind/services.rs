@@ -1,7 +1,5 @@
 //! The kernel's services that work by MADs, as the world drives them.
 
-use std::rc::Rc;
-
 use super::{Context, Stack};
 use crate::cm::{ConnectionId, Handle};
 use crate::ipoib::Timer;
@@ -46,16 +44,23 @@ impl Stack {
             )
     }
 
+    pub fn feels_time(&self) -> bool {
+        self.ipoib.is_some()
+            || !(self.connections.timers.is_empty()
+                && self.identifiers.timers.is_empty()
+                && self.agents.timers.is_empty())
+    }
+
     pub fn elapse(&mut self, nanoseconds: u64) {
-        self.ipoib.iter_mut().for_each(|ipoib| Rc::make_mut(ipoib).elapse(nanoseconds));
+        self.ipoib.iter_mut().for_each(|ipoib| ipoib.elapse(nanoseconds));
         if !self.connections.timers.is_empty() {
-            Rc::make_mut(&mut self.connections).timers.elapse(nanoseconds);
+            self.connections.timers.elapse(nanoseconds);
         }
         if !self.identifiers.timers.is_empty() {
-            Rc::make_mut(&mut self.identifiers).timers.elapse(nanoseconds);
+            self.identifiers.timers.elapse(nanoseconds);
         }
         if !self.agents.timers.is_empty() {
-            Rc::make_mut(&mut self.agents).timers.elapse(nanoseconds);
+            self.agents.timers.elapse(nanoseconds);
         }
     }
 }

@@ -243,6 +243,9 @@ impl Context<'_> {
     }
 
     pub(super) fn polled_nothing(&mut self, cq: CqId, site: Site) {
+        if self.stack.watchman.0.vain_polls.contains(&(cq, site)) {
+            return;
+        }
         let polls = &mut self.watchman().vain_polls;
         match polls.iter().position(|(known, _)| *known == cq) {
             Some(index) => polls[index].1 = site,

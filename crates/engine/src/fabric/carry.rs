@@ -4,6 +4,7 @@ use std::net::Ipv4Addr;
 use std::rc::Rc;
 
 use super::{DELAY_NANOSECONDS, Dma, Fabric, Flight, Interference, LinkId, Move, PacketId, Traffic};
+use crate::shared::Shared;
 use crate::transport::{Bus, Parcel, Problem};
 use crate::wire::{LinkLayer, Packet};
 use crate::words::listed;
@@ -52,7 +53,7 @@ impl Fabric {
     pub(super) fn launch(&mut self, from: usize, parcel: Option<Parcel>, log: Log) {
         let Some(parcel) = parcel else { return };
         self.packets_sent += 1;
-        let flight = Flight { id: self.packets_sent, from, parcel: Rc::new(parcel), delay: 0 };
+        let flight = Flight { id: self.packets_sent, from, parcel: Shared::new(parcel), delay: 0 };
         log(Traffic::Sent { flight: flight.clone(), to: self.addressee(&flight) });
         self.flights.push_back(flight);
     }

@@ -6,6 +6,7 @@ use super::carry::Log;
 use super::{Fabric, Flight, LinkId, NodeId, Traffic};
 use crate::aside::{Aside, Origin};
 use crate::fingerprint;
+use crate::shared::Shared;
 use crate::subnet::{End, Manager, Node, Partitions, PortState, Stop, Subnet, Trip};
 use crate::transport::{Incoming, MadPath, Parcel, Problem, Tag};
 use crate::verbs::{AddressVector, Gid, Mtu, Port, QpId};
@@ -32,8 +33,7 @@ impl Fabric {
         for host in 0..self.adapters.len() {
             let adapter = self.adapter_mut(host);
             adapter.guid = subnet.nodes[host].guid;
-            Rc::make_mut(&mut adapter.port).gids[0].gid =
-                Gid::link_local(subnet.port(subnet.main_port(host)).guid);
+            adapter.port.gids[0].gid = Gid::link_local(subnet.port(subnet.main_port(host)).guid);
         }
         self.managed = Some(Rc::new(Managed { subnet, manager, is_manager_running: true, fingerprint: 0 }));
         self.update_adapters();
@@ -112,7 +112,7 @@ impl Fabric {
                 ..Port::clone(&self.adapters[host].port)
             };
             if port != *self.adapters[host].port {
-                self.adapter_mut(host).port = Rc::new(port);
+                self.adapter_mut(host).port = Shared::new(port);
             }
         }
     }

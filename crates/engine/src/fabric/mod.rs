@@ -55,6 +55,7 @@ pub use crate::transport::{Dma, Role};
 
 pub(crate) use history::{Downfall, Life, Listen, Moment};
 
+use crate::shared::Shared;
 use crate::subnet::Partitions;
 use crate::transport::{Activity, Parcel, Problem};
 use crate::verbs::{Adapter, DeviceKind, LinkLayer, Qp, QpId};
@@ -96,7 +97,7 @@ pub enum Interference {
 pub(crate) struct Flight {
     pub id: PacketId,
     pub from: usize,
-    pub parcel: Rc<Parcel>,
+    pub parcel: Shared<Parcel>,
     /// The nanoseconds for which it is still held back.
     pub delay: u64,
 }
@@ -148,7 +149,7 @@ pub(crate) enum Traffic {
 #[derive(Clone, Debug)]
 pub struct Fabric {
     topology: Rc<Topology>,
-    adapters: Vec<Rc<Adapter>>,
+    adapters: Vec<Shared<Adapter>>,
     /// On InfiniBand, the subnet and its manager.
     managed: Option<Rc<management::Managed>>,
     cut: BTreeSet<LinkId>,
@@ -202,8 +203,8 @@ impl Fabric {
         assert!(topology.hosts() <= Self::MOST_HOSTS, "a fabric has at most {} hosts", Self::MOST_HOSTS);
         let adapter = |host: usize| {
             let mut adapter = Adapter::of_host(device, link, host as u8 + 1);
-            Rc::make_mut(&mut adapter.port).is_active = topology.link_of(host).is_some();
-            Rc::new(adapter)
+            adapter.port.is_active = topology.link_of(host).is_some();
+            Shared::new(adapter)
         };
         let adapters = (0..topology.hosts()).map(adapter).collect();
         Fabric {
@@ -229,7 +230,7 @@ impl Fabric {
     /// # Panics
     /// If there is no such host.
     pub fn adapter_mut(&mut self, host: usize) -> &mut Adapter {
-        Rc::make_mut(&mut self.adapters[host])
+        &mut self.adapters[host]
     }
 
     /// The packets in flight, oldest first.
@@ -285,7 +286,7 @@ impl Fabric {
         self.clock = self.clock.saturating_add(nanoseconds);
         self.flights.iter_mut().for_each(|flight| flight.delay = flight.delay.saturating_sub(nanoseconds));
         for adapter in self.adapters.iter_mut().filter(|adapter| !adapter.agenda.timers.is_empty()) {
-            Rc::make_mut(adapter).agenda.timers.elapse(nanoseconds);
+            adapter.agenda.timers.elapse(nanoseconds);
         }
     }
 
@@ -314,7 +315,7 @@ impl Fabric {
 
     /// Whether all that is left to happen is that QPs among `tried` go on retrying after RNR NAKs for ever.
     pub(crate) fn only_retries_for_ever(&self, tried: &BTreeSet<(usize, QpId)>) -> bool {
-        let is_in_vain = |(host, adapter): (usize, &Rc<Adapter>)| {
+        let is_in_vain = |(host, adapter): (usize, &Shared<Adapter>)| {
             let is_endless =
                 |qp| tried.contains(&(host, qp)) && adapter.qps.get(qp).is_ok_and(Qp::retries_for_ever);
             adapter.agenda.timers.iter().all(|(_, qp)| is_endless(qp))

@@ -1,7 +1,5 @@
 //! What an administrator would set before any program runs.
 
-use std::rc::Rc;
-
 use super::{Fabric, Interference};
 use crate::verbs::{GidKind, Mtu};
 
@@ -15,7 +13,7 @@ impl Fabric {
                 limits.name, limits.max_mtu
             ));
         }
-        Rc::make_mut(&mut self.adapter_mut(host).port).active_mtu = mtu;
+        self.adapter_mut(host).port.active_mtu = mtu;
         self.set_node_mtu(host, mtu);
         Ok(())
     }
@@ -23,7 +21,7 @@ impl Fabric {
     /// Fills the GID table of a RoCE port.
     pub(crate) fn set_gids(&mut self, host: usize, kinds: &[GidKind]) {
         let gids = kinds.iter().map(|kind| kind.entry(Fabric::ip_address(host))).collect();
-        Rc::make_mut(&mut self.adapter_mut(host).port).gids = gids;
+        self.adapter_mut(host).port.gids = gids;
     }
 
     /// Starts each host's QP numbers elsewhere, so that a program cannot pass by using its own for its peer's.

@@ -1,10 +1,10 @@
 //! The kernel's packet buffers. No address is used again for a long time, so an old one is known for what it is.
 
 use std::collections::{BTreeMap, VecDeque};
-use std::rc::Rc;
 
 use super::{PAGE_BYTES, RingId};
 use crate::aside::{Aside, Origin};
+use crate::shared::Shared;
 
 /// An address is this bit, a lane, a serial number and an offset. C's own objects lie far below.
 const KERNEL: u64 = 1 << 63;
@@ -52,7 +52,7 @@ pub(crate) struct Block {
     /// The length that a completion has claimed for it.
     pub length: u32,
     /// As far as it has been written. The rest reads as zeros.
-    bytes: Rc<Vec<u8>>,
+    bytes: Shared<Vec<u8>>,
 }
 
 impl Block {
@@ -65,7 +65,7 @@ impl Block {
 pub(crate) struct Memory {
     pub live: BTreeMap<Buffer, Block>,
     made: BTreeMap<Lane, u32>,
-    frees: Aside<VecDeque<(Buffer, Origin)>>,
+    frees: Aside<Shared<VecDeque<(Buffer, Origin)>>>,
 }
 
 impl Memory {
@@ -78,7 +78,7 @@ impl Memory {
         let made = self.made.entry(lane).or_default();
         *made = *made % ((1 << SERIAL_BITS) - 1) + 1;
         let buffer = Buffer { lane, serial: *made };
-        self.live.insert(buffer, Block { ring, length: 0, bytes: Rc::default() });
+        self.live.insert(buffer, Block { ring, length: 0, bytes: Shared::default() });
         buffer
     }
 
@@ -118,7 +118,7 @@ impl Memory {
         let Some(block) = self.buffer_at(address).and_then(|buffer| self.live.get_mut(&buffer)) else {
             return;
         };
-        let (held, start) = (Rc::make_mut(&mut block.bytes), usize::from(address as u16));
+        let (held, start) = (&mut *block.bytes, usize::from(address as u16));
         held.resize(held.len().max(start + bytes.len()), 0);
         held[start..][..bytes.len()].copy_from_slice(bytes);
     }

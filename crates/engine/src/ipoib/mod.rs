@@ -24,6 +24,7 @@ pub(crate) use receiver::Stage;
 pub(crate) use ring::{Mispost, RingId, Stray, piece_bytes, slot_of};
 
 use crate::cm::{ConnectionId, Connections, Notice, Request};
+use crate::shared::Shared;
 use crate::verbs::{
     Access, Adapter, Completion, CqId, PdId, QpAttr, QpCaps, QpId, QpInit, QpMask, QpState, QpType, Refusal,
     Region, SrqId, Transition,
@@ -80,13 +81,13 @@ pub(crate) struct Below<'a, Owner> {
 #[derive(Clone, Debug, Hash)]
 pub(crate) struct Interface {
     pub settings: Settings,
-    pub memory: Memory,
+    pub memory: Shared<Memory>,
     pub lkey: u32,
     pub srq: Option<SrqId>,
     pub cq: CqId,
     /// For each slot of each ring, the buffer that the driver has put there.
-    pub rings: BTreeMap<RingId, Vec<Option<Buffer>>>,
-    pub receivers: BTreeMap<QpId, receiver::Receiver>,
+    pub rings: BTreeMap<RingId, Shared<Vec<Option<Buffer>>>>,
+    pub receivers: Shared<BTreeMap<QpId, receiver::Receiver>>,
     /// The REQs that no worker has taken yet.
     pub requests: VecDeque<ConnectionId>,
     /// Completions that the last poll took, and that are still to be handled.
@@ -97,7 +98,7 @@ pub(crate) struct Interface {
     pub sent: u32,
     /// Nanoseconds until the next sweep for stale connections.
     pub next_sweep: Option<u64>,
-    neighbours: BTreeMap<Ipv4Addr, sender::Neighbour>,
+    neighbours: Shared<BTreeMap<Ipv4Addr, sender::Neighbour>>,
     hardware: HardwareAddress,
     /// With its membership bit set.
     pkey: u16,
@@ -143,18 +144,21 @@ impl Interface {
         let gid = adapter.port.query_gid(0)?.map(|entry| entry.gid).unwrap_or_default();
         let mut interface = Self {
             settings,
-            memory: Memory::default(),
+            memory: Shared::default(),
             lkey: adapter.mr(mr)?.lkey,
             srq,
             cq,
-            rings: srq.iter().map(|_| (RingId::Shared, vec![None; settings.ring_size as usize])).collect(),
-            receivers: BTreeMap::new(),
+            rings: srq
+                .iter()
+                .map(|_| (RingId::Shared, Shared::new(vec![None; settings.ring_size as usize])))
+                .collect(),
+            receivers: Shared::default(),
             requests: VecDeque::new(),
             batch: VecDeque::new(),
             received: BTreeMap::new(),
             sent: 0,
             next_sweep: None,
-            neighbours: BTreeMap::new(),
+            neighbours: Shared::default(),
             hardware: HardwareAddress { takes_connections: true, qpn: datagrams.number(), gid },
             pkey,
             pkey_index,

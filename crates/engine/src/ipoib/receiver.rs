@@ -3,6 +3,7 @@
 use super::{Below, Interface, RingId};
 use crate::aside::Origin;
 use crate::cm::{ConnectionId, Notice, Offer, Reason, State};
+use crate::shared::Shared;
 use crate::verbs::{
     Adapter, Data, Operation, QpAttr, QpCaps, QpId, QpInit, QpMask, QpState, QpType, Refusal, SendRequest,
 };
@@ -81,7 +82,7 @@ impl Interface {
         below.move_qp(id, qp, &[QpState::Init, QpState::Rtr, QpState::Rts])?;
         self.receivers.insert(qp, Receiver { lid, stage: Stage::Filling, connection: id, idle: 0 });
         if self.srq.is_none() {
-            self.rings.insert(RingId::Of(qp), vec![None; self.settings.ring_size as usize]);
+            self.rings.insert(RingId::Of(qp), Shared::new(vec![None; self.settings.ring_size as usize]));
         }
         Ok(Some(qp))
     }
@@ -148,7 +149,8 @@ impl Interface {
     /// Frees a drained connection with its ring, and tells the peer. Gives the peer's LID.
     pub(super) fn reap<O: Copy>(&mut self, below: &mut Below<O>, qp: QpId) -> Result<u16, Refusal> {
         let receiver = self.receivers.remove(&qp).ok_or(Refusal::NoSuchObject(qp.into()))?;
-        for buffer in self.rings.remove(&RingId::Of(qp)).into_iter().flatten().flatten() {
+        for buffer in self.rings.remove(&RingId::Of(qp)).into_iter().flat_map(|ring| ring.to_vec()).flatten()
+        {
             self.memory.free(buffer, Origin::default());
         }
         below.cm.destroy(below.adapter, receiver.connection, Origin::default());

@@ -1,7 +1,5 @@
 //! The checks that every arriving packet passes. One that fails is dropped, and its sender is not told.
 
-use std::rc::Rc;
-
 use super::Problem;
 use super::turn::Turn;
 use crate::verbs::{QpState, QpType};
@@ -27,13 +25,13 @@ impl Turn<'_> {
             return Err(Problem::NotReady { qp, state });
         }
         if !pkeys_match(packet.pkey, self.pkey()) {
-            let port = Rc::make_mut(self.port);
+            let port = &mut **self.port;
             port.bad_pkey_cntr = port.bad_pkey_cntr.saturating_add(1);
             return Err(Problem::PKey { qp, sent: packet.pkey, own: self.pkey() });
         }
         match packet.body {
             Body::Datagram { qkey, .. } if qkey != self.qp.attr.qkey => {
-                let port = Rc::make_mut(self.port);
+                let port = &mut **self.port;
                 port.qkey_viol_cntr = port.qkey_viol_cntr.saturating_add(1);
                 Err(Problem::QKey { qp, sent: qkey, own: self.qp.attr.qkey })
             }

@@ -1,8 +1,6 @@
 //! QP1, which belongs to the kernel. It needs no posted work: a MAD leaves as it is sent, and waits in
 //! an inbox when it arrives.
 
-use std::rc::Rc;
-
 use super::{Parcel, Problem, Tag};
 use crate::aside::{Aside, Origin};
 use crate::verbs::{Adapter, AddressVector, DatagramSource, QpId};
@@ -67,12 +65,12 @@ impl Adapter {
         let matching = (0u16..).zip(&self.port.pkeys).filter(|(_, own)| pkeys_match(packet.pkey, **own));
         // Of two entries for one partition, the full one is the greater.
         let Some((pkey_index, _)) = matching.max_by_key(|(_, own)| **own) else {
-            let port = Rc::make_mut(&mut self.port);
+            let port = &mut *self.port;
             port.bad_pkey_cntr = port.bad_pkey_cntr.saturating_add(1);
             return Err(Problem::PKeyTable { sent: packet.pkey, table: port.pkeys.clone() });
         };
         if qkey != GENERAL_QKEY {
-            let port = Rc::make_mut(&mut self.port);
+            let port = &mut *self.port;
             port.qkey_viol_cntr = port.qkey_viol_cntr.saturating_add(1);
             return Err(Problem::QKey { qp, sent: qkey, own: GENERAL_QKEY });
         }

@@ -5,6 +5,7 @@ use std::rc::Rc;
 
 use super::{Activity, Agenda, Parcel, Problem, Requester, Responder, Role, Tag};
 use crate::aside::Aside;
+use crate::shared::Shared;
 use crate::verbs::{
     Adapter, AddressVector, Armed, AsyncEvent, Channel, ChannelId, Completion, Context, ContextId, Cq, CqId,
     EventType, Limits, Mr, MrId, Object, Port, Qp, QpId, QpState, QpType, Refusal, Srq, SrqId, Table,
@@ -32,7 +33,7 @@ pub(crate) struct Turn<'a> {
     pub(super) id: QpId,
     pub(super) qp: &'a mut Qp,
     pub(super) limits: &'static Limits,
-    pub(super) port: &'a mut Rc<Port>,
+    pub(super) port: &'a mut Shared<Port>,
     pub(super) mrs: &'a Table<MrId, Mr>,
     pub(super) has_strict_keys: bool,
     pub(super) srqs: &'a mut Table<SrqId, Srq>,

@@ -2,7 +2,6 @@
 
 use std::collections::{BTreeMap, BTreeSet, VecDeque};
 use std::net::Ipv4Addr;
-use std::rc::Rc;
 
 use super::ah::Ah;
 use super::refusal::{unused, within};
@@ -10,6 +9,7 @@ use super::{
     AhId, AsyncEvent, Channel, ChannelId, ContextId, Cq, CqId, DeviceKind, EventType, Gid, Limits, LinkLayer,
     Mr, MrId, Object, PdId, Port, Qp, QpId, Refusal, Srq, SrqId, Table,
 };
+use crate::shared::Shared;
 use crate::transport::{Activity, Agenda};
 
 const GUID_BASE: u64 = 0x0002_c903_0000_0000;
@@ -23,7 +23,7 @@ pub(super) const MAX_DESCRIPTORS: u32 = 512;
 pub struct Adapter {
     kind: DeviceKind,
     pub(crate) guid: u64,
-    pub(crate) port: Rc<Port>,
+    pub(crate) port: Shared<Port>,
     pub(crate) contexts: Table<ContextId, Context>,
     pub(crate) pds: Table<PdId, Pd>,
     pub(crate) mrs: Table<MrId, Mr>,
@@ -32,7 +32,7 @@ pub struct Adapter {
     pub(crate) srqs: Table<SrqId, Srq>,
     pub(crate) ahs: Table<AhId, Ah>,
     pub(crate) channels: Table<ChannelId, Channel>,
-    pub(super) groups: Rc<BTreeMap<Gid, QpId>>,
+    pub(super) groups: Shared<BTreeMap<Gid, QpId>>,
     pub(crate) agenda: Agenda,
     /// The process's `RLIMIT_MEMLOCK` in bytes, and the pages that its regions count against it.
     pub(crate) locked_memory: Option<u64>,
@@ -76,7 +76,7 @@ impl Adapter {
         Adapter {
             kind,
             guid,
-            port: Rc::new(port),
+            port: Shared::new(port),
             contexts: Table::starting_at(1),
             pds: Table::starting_at(1),
             mrs: Table::starting_at(1),
@@ -85,7 +85,7 @@ impl Adapter {
             srqs: Table::starting_at(1),
             ahs: Table::starting_at(1),
             channels: Table::starting_at(1),
-            groups: Rc::default(),
+            groups: Shared::default(),
             agenda: Agenda::default(),
             locked_memory: None,
             pinned_pages: 0,
@@ -185,13 +185,13 @@ impl Adapter {
 
     /// Programs the start of the P_Key table, as a subnet manager does. Keys past its end are left out.
     pub fn set_pkeys(&mut self, pkeys: &[u16]) {
-        let port = Rc::make_mut(&mut self.port);
+        let port = &mut *self.port;
         port.pkeys = pkeys.iter().copied().take(port.pkey_tbl_len.into()).collect();
     }
 
     /// Tells every context that the link has come up or gone down.
     pub(crate) fn set_link(&mut self, is_up: bool) {
-        Rc::make_mut(&mut self.port).is_active = is_up;
+        self.port.is_active = is_up;
         let event_type = if is_up { EventType::PortActive } else { EventType::PortError };
         let event = AsyncEvent { event_type, element: None };
         self.contexts.values_mut().for_each(|context| context.events.push_back(event));

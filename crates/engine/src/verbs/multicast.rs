@@ -1,7 +1,5 @@
 //! The multicast groups that an adapter's UD QPs have joined.
 
-use std::rc::Rc;
-
 use super::{Adapter, Gid, QpId};
 use crate::wire::Packet;
 use crate::wire::ipoib::MULTICAST_QPN;
@@ -9,7 +7,7 @@ use crate::wire::ipoib::MULTICAST_QPN;
 impl Adapter {
     /// A group has at most one member on each adapter.
     pub(crate) fn attach_mcast(&mut self, qp: QpId, group: Gid) {
-        Rc::make_mut(&mut self.groups).insert(group, qp);
+        self.groups.insert(group, qp);
     }
 
     /// The QP that takes a packet for a group.

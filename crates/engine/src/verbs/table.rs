@@ -2,9 +2,10 @@
 
 use std::collections::BTreeMap;
 use std::marker::PhantomData;
-use std::rc::Rc;
+use std::ops::{Deref, DerefMut};
 
 use super::{Id, Object, Refusal};
+use crate::shared::Shared;
 
 /// QP numbers have 24 bits, and so has the part of a memory key that names its region.
 const LAST_NUMBER: u32 = 0xff_ffff;
@@ -13,7 +14,7 @@ const LAST_NUMBER: u32 = 0xff_ffff;
 /// cycle, so that a stale one is slow to name a new object.
 #[derive(Clone, Debug, Hash)]
 pub(crate) struct Table<I, T> {
-    entries: Rc<BTreeMap<u32, Rc<T>>>,
+    entries: Shared<BTreeMap<u32, Shared<T>>>,
     first: u32,
     next: u32,
     id: PhantomData<I>,
@@ -21,26 +22,26 @@ pub(crate) struct Table<I, T> {
 
 impl<I: Id, T: Clone> Table<I, T> {
     pub(crate) fn starting_at(first: u32) -> Self {
-        Table { entries: Rc::default(), first, next: first, id: PhantomData }
+        Table { entries: Shared::default(), first, next: first, id: PhantomData }
     }
 
     pub(crate) fn get(&self, id: I) -> Result<&T, Refusal> {
         let object = id.into();
-        self.entries.get(&object.number).map(Rc::as_ref).ok_or(Refusal::NoSuchObject(object))
+        self.entries.get(&object.number).map(Deref::deref).ok_or(Refusal::NoSuchObject(object))
     }
 
     pub(crate) fn get_mut(&mut self, id: I) -> Result<&mut T, Refusal> {
         let object = id.into();
-        let entry = Rc::make_mut(&mut self.entries).get_mut(&object.number);
-        entry.map(Rc::make_mut).ok_or(Refusal::NoSuchObject(object))
+        let entry = self.entries.get_mut(&object.number);
+        entry.map(DerefMut::deref_mut).ok_or(Refusal::NoSuchObject(object))
     }
 
     pub(crate) fn iter(&self) -> impl Iterator<Item = (I, &T)> {
-        self.entries.iter().map(|(&number, entry)| (I::from_number(number), entry.as_ref()))
+        self.entries.iter().map(|(&number, entry)| (I::from_number(number), &**entry))
     }
 
     pub(crate) fn values_mut(&mut self) -> impl Iterator<Item = &mut T> {
-        Rc::make_mut(&mut self.entries).values_mut().map(Rc::make_mut)
+        self.entries.values_mut().map(DerefMut::deref_mut)
     }
 
     pub(crate) fn objects(&self) -> impl Iterator<Item = Object> {
@@ -62,15 +63,15 @@ impl<I: Id, T: Clone> Table<I, T> {
             self.next = if number == LAST_NUMBER { self.first } else { number + 1 };
             if !self.entries.contains_key(&number) {
                 let id = I::from_number(number);
-                Rc::make_mut(&mut self.entries).insert(number, Rc::new(entry(id)));
+                self.entries.insert(number, Shared::new(entry(id)));
                 return Ok(id);
             }
         }
     }
 
-    pub(crate) fn remove(&mut self, id: I) -> Result<Rc<T>, Refusal> {
+    pub(crate) fn remove(&mut self, id: I) -> Result<Shared<T>, Refusal> {
         let object = id.into();
-        Rc::make_mut(&mut self.entries).remove(&object.number).ok_or(Refusal::NoSuchObject(object))
+        self.entries.remove(&object.number).ok_or(Refusal::NoSuchObject(object))
     }
 }
 

@@ -152,7 +152,7 @@ fn ring(world: &World, ipoib: &Ipoib, names: Namer, id: RingId) -> Ring {
             Some(_) => BufferState::Idle,
         },
     };
-    let slots = interface.rings.get(&id).map_or(&[][..], Vec::as_slice);
+    let slots = interface.rings.get(&id).map_or(&[][..], |ring| ring.as_slice());
     let live =
         interface.memory.live.iter().filter(|(_, block)| block.ring == Some(id)).map(|(buffer, _)| buffer);
     let mut loose: Vec<Buffer> =

@@ -71,11 +71,11 @@ pub(super) fn vcrc(frame: &[u8]) -> [u8; 2] {
 
 /// `bytes` has an even length.
 pub(super) fn internet(bytes: &[u8]) -> u16 {
-    let add = |sum: u16, pair: &[u8]| {
-        let (sum, carried) = sum.overflowing_add(u16::from_be_bytes([pair[0], pair[1]]));
-        sum + u16::from(carried)
-    };
-    !bytes.chunks_exact(2).fold(0, add)
+    let mut sum: u64 = bytes.as_chunks().0.iter().map(|&pair| u64::from(u16::from_be_bytes(pair))).sum();
+    while sum > 0xffff {
+        sum = (sum & 0xffff) + (sum >> 16);
+    }
+    !(sum as u16)
 }
 
 #[cfg(test)]

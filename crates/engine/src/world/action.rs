@@ -1,5 +1,7 @@
 //! The things that may happen, and what they are called.
 
+use std::borrow::Cow;
+
 use cvm::ThreadId;
 
 use super::{Party, Thread, World};
@@ -33,11 +35,16 @@ impl Action {
 impl World {
     /// Who does it. Each actor has a lane in the timeline.
     pub fn actor(&self, action: Action) -> String {
+        self.actor_name(action).into_owned()
+    }
+
+    /// A search with choices asks at every step, so most names are not copied.
+    pub(super) fn actor_name(&self, action: Action) -> Cow<'_, str> {
         match action {
-            Action::Thread(thread) => self.thread_name(thread),
-            Action::Worker(host) => self.on_host(host, "al-worker"),
+            Action::Thread(thread) => self.name_of(thread),
+            Action::Worker(host) => self.qualified(host, "al-worker"),
             Action::Fabric(Move::Transmit { .. }) if self.moves_by_message() => "network".into(),
-            Action::Fabric(Move::Transmit { host, .. }) => self.on_host(host, "adapter"),
+            Action::Fabric(Move::Transmit { host, .. }) => self.qualified(host, "adapter"),
             Action::Fabric(Move::Deliver(_)) | Action::Interfere(_) => "network".into(),
             // A request's time-out races that of the poll for its reply, so each is a choice of its own.
             Action::Alarm(_, Alarm::Request(_)) => "mad-timer".into(),
@@ -71,27 +78,35 @@ impl World {
     }
 
     /// A main thread has its host's name, and a kernel thread its own. Any other is named after the function that it started in.
-    pub fn thread_name(&self, Thread { host, id }: Thread) -> String {
+    pub fn thread_name(&self, thread: Thread) -> String {
+        self.name_of(thread).into_owned()
+    }
+
+    fn name_of(&self, Thread { host, id }: Thread) -> Cow<'_, str> {
         let (machine, main) = (self.machine(host), &self.host_rules(host).main_thread);
         if id == ThreadId(0) {
-            return main.clone();
+            return main.into();
         }
         if let Some(name) = self.kernel_thread(Thread { host, id }).and_then(|own| own.name.0.as_ref()) {
-            return self.on_host(host, name);
+            return self.qualified(host, name);
         }
         let entry = machine.thread_entry(id);
         let earlier = (1..id.0).filter(|other| machine.thread_entry(ThreadId(*other)) == entry).count();
         match earlier + usize::from(entry == main) {
-            0 => self.on_host(host, entry),
-            namesakes => self.on_host(host, &format!("{entry} {}", namesakes + 1)),
+            0 => self.qualified(host, entry),
+            namesakes => self.on_host(host, &format!("{entry} {}", namesakes + 1)).into(),
         }
     }
 
     /// Says whose it is, if there are several hosts.
     pub fn on_host(&self, host: usize, thing: &str) -> String {
+        self.qualified(host, thing).into_owned()
+    }
+
+    fn qualified<'a>(&self, host: usize, thing: &'a str) -> Cow<'a, str> {
         match self.hosts.len() {
-            1 if host == 0 => thing.to_owned(),
-            _ => format!("{}'s {thing}", self.fabric.topology().names()[host]),
+            1 if host == 0 => thing.into(),
+            _ => format!("{}'s {thing}", self.fabric.topology().names()[host]).into(),
         }
     }
 }

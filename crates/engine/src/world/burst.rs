@@ -32,7 +32,7 @@ pub(crate) struct Fine {
 
 impl Fine {
     pub fn new(mut world: World) -> Self {
-        world.hosts.iter_mut().for_each(super::Host::unpark);
+        (0..world.hosts.len()).for_each(|host| world.unpark(host));
         Self { world, idleness: BTreeMap::new() }
     }
 
@@ -49,7 +49,7 @@ impl Fine {
             }
         }
         let actions = world.actions_and_faults();
-        world.hosts.iter_mut().for_each(super::Host::unpark);
+        (0..world.hosts.len()).for_each(|host| world.unpark(host));
         if actions.is_empty() {
             self.idleness.clear();
             return world.actions_and_faults();

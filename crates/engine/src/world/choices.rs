@@ -13,15 +13,17 @@ impl World {
     }
 
     pub(super) fn is_choice(&self, action: Action) -> bool {
-        !self.has_choices() || self.is_choice_named(&self.actor(action))
+        !self.has_choices() || self.is_choice_named(&self.actor_name(action))
     }
 
     pub(super) fn is_choice_named(&self, actor: &str) -> bool {
         // With several hosts the actor is "server's adapter", and "adapter" stands for each host's.
-        let part =
-            actor.rsplit_once("'s ").map(|(_, part)| part).filter(|part| PARTS_OF_THE_STACK.contains(part));
-        !self.has_choices()
-            || self.rules.choices.iter().any(|name| name == actor || Some(name.as_str()) == part)
+        let is_meant = |name: &String| {
+            actor.strip_suffix(name.as_str()).is_some_and(|owner| {
+                owner.is_empty() || owner.ends_with("'s ") && PARTS_OF_THE_STACK.contains(&name.as_str())
+            })
+        };
+        !self.has_choices() || self.rules.choices.iter().any(is_meant)
     }
 
     /// Leaves only the first of the actions that are no choice, if there is one. The fabric's come first.
@@ -37,7 +39,12 @@ impl World {
 
     /// The action that must come next, with no time passing.
     pub fn forced(&self) -> Option<Action> {
-        let first = self.has_choices().then(|| self.actions().first().copied())??;
+        let may_be_forced = || {
+            self.fabric.is_busy()
+                || self.busy_workers().next().is_some()
+                || self.threads().any(|thread| self.runs_to_rest(thread) && self.can_run(thread))
+        };
+        let first = (self.has_choices() && may_be_forced()).then(|| self.actions().first().copied())??;
         (!self.is_choice(first) && !self.takes_time(first)).then_some(first)
     }
 

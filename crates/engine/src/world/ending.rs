@@ -2,10 +2,11 @@
 
 use cvm::{Span, WaitOn};
 
-use super::{Hold, Thread, World};
+use super::{Hold, Host, Thread, World};
 use crate::aside::Site;
 use crate::event::Sink;
 use crate::os::Awaited;
+use crate::shared::Shared;
 use crate::verbs::QpState;
 use crate::violation::{Violation, ViolationKind};
 use crate::words::{excerpt, grouped, plural};
@@ -35,7 +36,7 @@ impl World {
         while self.started < self.hosts.len() && self.has_blocked(self.started - 1) {
             self.start_next_host(self.started - 1);
         }
-        let has_exited = |host: &super::Host| host.exit_status.is_some();
+        let has_exited = |host: &Shared<Host>| host.exit_status.is_some();
         let is_busy = self.busy_workers().next().is_some() || self.fabric.is_busy();
         let can_move = is_busy || self.threads().any(|thread| self.can_run(thread));
         let is_stuck = !can_move
@@ -47,7 +48,7 @@ impl World {
                     && self.hosts.iter().all(|host| host.stack.alarms().next().is_none())
                     && self.fabric.only_retries_for_ever(&self.pacing.retriers));
         // A lesson ends with the host that has done the work, or that has failed to.
-        let has_decided = |host: &super::Host| {
+        let has_decided = |host: &Shared<Host>| {
             host.exit_status.is_some_and(|status| status != 0 || host.stack.harness.done)
         };
         let is_decided = self.rules.is_lesson && self.hosts.iter().any(has_decided);
@@ -229,7 +230,7 @@ impl World {
         }
         // The parked threads no longer wait for anything that could come.
         let mut world = self.clone();
-        world.hosts.iter_mut().for_each(super::Host::unpark);
+        (0..self.hosts.len()).for_each(|host| world.unpark(host));
         let doing = "spins, and nothing can change what it reads";
         world.stalemate(ViolationKind::Hang, "the program can never end", doing)
     }

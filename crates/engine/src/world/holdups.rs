@@ -117,7 +117,7 @@ impl World {
             self.pacing.hold_ups.spent = self.pacing.hold_ups.spent.saturating_add(end - since);
             if let Party::Thread(thread) = party {
                 // A poller may have been parked meanwhile, with a lock that this thread wants.
-                self.hosts[thread.host].unpark();
+                self.unpark(thread.host);
                 self.pacing.cut_in(thread);
             }
         }

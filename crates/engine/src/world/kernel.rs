@@ -2,7 +2,7 @@
 
 use cvm::Fault;
 
-use super::{Host, Thread, World};
+use super::{Thread, World};
 use crate::bind::{Context, Ipoib, Kernel, KernelThread, Namer};
 use crate::event::Sink;
 use crate::fabric::{Move, Traffic};
@@ -95,10 +95,12 @@ impl World {
     }
 
     fn with_ipoib(&mut self, sink: &mut dyn Sink, work: impl FnOnce(&mut Context) -> Result<(), Fault>) {
-        let Host { stack, .. } = &mut self.hosts[0];
-        if stack.ipoib.is_some()
-            && let Err(fault) =
-                work(&mut Context::new(0, stack, &mut self.fabric, &mut self.tcp, self.clock, sink))
+        if self.ipoib().is_none() {
+            return;
+        }
+        let stack = &mut self.hosts[0].stack;
+        if let Err(fault) =
+            work(&mut Context::new(0, stack, &mut self.fabric, &mut self.tcp, self.clock, sink))
         {
             self.fail(Violation::from_fault(&fault, None, self.sources(0)));
         }

@@ -47,6 +47,7 @@ use crate::event::{Event, Sink};
 use crate::fabric::{Fabric, Move};
 use crate::os::System;
 use crate::os::tcp::Tcp;
+use crate::shared::Shared;
 use crate::timers::Timers;
 use crate::timing::Adversary;
 use crate::violation::Violation;
@@ -100,15 +101,8 @@ impl Host {
 
     /// Gives the host its files and input, and holds it back if there is a `held_command`.
     pub fn with(mut self, system: System, held_command: Option<String>) -> Self {
-        (self.stack.system, self.held_command) = (Rc::new(system), held_command);
+        (self.stack.system, self.held_command) = (Shared::new(system), held_command);
         self
-    }
-
-    fn unpark(&mut self) {
-        // Clearing even an empty set shows in the time of a search.
-        if !self.parked.is_empty() {
-            self.parked.clear();
-        }
     }
 }
 
@@ -116,11 +110,11 @@ impl Host {
 pub(crate) struct World {
     rules: Rc<Rules>,
     adversary: Option<Rc<Adversary>>,
-    hosts: Vec<Host>,
+    hosts: Vec<Shared<Host>>,
     /// How many hosts have started. Outside a lesson, each does once the one before it has blocked.
     started: usize,
     fabric: Fabric,
-    tcp: Rc<Tcp>,
+    tcp: Shared<Tcp>,
     windows: Windows,
     faults_left: Faults,
     /// For each wait that has a timeout.
@@ -154,9 +148,9 @@ impl World {
             },
             rules: Rc::new(rules),
             adversary: None,
-            hosts,
+            hosts: hosts.into_iter().map(Shared::new).collect(),
             fabric,
-            tcp: Rc::default(),
+            tcp: Shared::default(),
             windows: Windows::default(),
             faults_left: Faults::default(),
             timers: Timers::default(),
@@ -247,7 +241,14 @@ impl World {
         if self.violation.is_some() || self.exit_status.is_some() {
             return Vec::new();
         }
-        let mut actions: Vec<_> = self.threads().filter(|t| self.may_step(*t)).map(Action::Thread).collect();
+        let mut actions = Vec::new();
+        for host in 0..self.hosts.len() {
+            for thread in self.threads_of(host) {
+                if self.may_step(thread) {
+                    actions.push(Action::Thread(thread));
+                }
+            }
+        }
         actions.extend(self.busy_workers().map(Action::Worker));
         if self.fabric.is_busy() {
             actions.extend(self.fabric.moves().map(Action::Fabric));
@@ -275,6 +276,7 @@ impl World {
         let mut effect = Effect { statements: 1, shared: true, ..Effect::default() };
         let mover = (!self.pacing.hold_ups.is_empty()).then(|| self.party(action));
         let is_out_of_turn = self.is_late_receiver(action);
+        self.pacing.keep_outlook_of(action.thread());
         match action {
             Action::Thread(thread) => effect = self.step_thread(thread, sink),
             Action::Worker(host) => self.free_object(host, sink),
@@ -347,16 +349,24 @@ impl World {
     /// Each timer that could be the next, with the nanoseconds that it has left.
     fn running_timers(&self) -> impl Iterator<Item = (u64, Action)> {
         let of_fabric = self.fabric.next_timer().map(|(left, next)| (left, Action::Fabric(next)));
-        let of_services = self.hosts.iter().enumerate().flat_map(|(host, Host { stack, .. })| {
-            stack.alarms().map(move |(left, alarm)| (left, Action::Alarm(host, alarm)))
-        });
+        let of_services = self.hosts.iter().enumerate().filter(|(_, own)| own.stack.feels_time()).flat_map(
+            |(host, own)| own.stack.alarms().map(move |(left, alarm)| (left, Action::Alarm(host, alarm))),
+        );
         let of_threads = self.sleepers().map(|(left, thread)| (left, Action::Timer(thread)));
         of_fabric.into_iter().chain(of_services).chain(of_threads)
     }
 
-    /// The nanoseconds until a timer runs out.
+    /// The nanoseconds until a timer runs out. Most steps ask, and [`World::running_timers`] is slow to build.
     fn until_next_timer(&self) -> Option<u64> {
-        self.running_timers().map(|(left, _)| left).min()
+        let mut earliest = self.fabric.next_timer().map(|(left, _)| left);
+        let mut note = |left: u64| earliest = Some(earliest.map_or(left, |known| known.min(left)));
+        for host in self.hosts.iter().filter(|host| host.stack.feels_time()) {
+            host.stack.alarms().for_each(|(left, _)| note(left));
+        }
+        if let Some((left, _)) = self.sleepers().next() {
+            note(left);
+        }
+        earliest
     }
 
     /// The timers that run out first, with the nanoseconds until they do. The adapters' come before the threads'.
@@ -371,7 +381,8 @@ impl World {
             self.clock = self.clock.saturating_add(nanoseconds);
             self.timers.elapse(nanoseconds);
             self.fabric.elapse(nanoseconds);
-            self.hosts.iter_mut().for_each(|host| host.stack.elapse(nanoseconds));
+            let timed = self.hosts.iter_mut().filter(|host| host.stack.feels_time());
+            timed.for_each(|host| host.stack.elapse(nanoseconds));
         }
     }
 
@@ -397,7 +408,7 @@ impl World {
     }
 
     fn free_object(&mut self, host: usize, sink: &mut dyn Sink) {
-        let Host { machine, stack, .. } = &mut self.hosts[host];
+        let Host { machine, stack, .. } = &mut *self.hosts[host];
         let mut context = Context::new(host, stack, &mut self.fabric, &mut self.tcp, self.clock, sink);
         if let Err(fault) = context.free_next_object(machine.memory_mut()) {
             let kind = context.broken_rule;
@@ -407,13 +418,24 @@ impl World {
 
     /// Something may have changed for the threads of `host`, so the parked ones look again.
     fn stir(&mut self, host: usize) {
-        let Some(stirred) = self.hosts.get_mut(host) else { return };
-        stirred.unpark();
-        let Host { machine, stack, .. } = stirred;
-        for (&thread, awaited) in &stack.awaited {
-            if stack.has_arrived(awaited, self.fabric.adapter(host), &self.tcp) {
-                machine.wake(thread);
-            }
+        if self.hosts.get(host).is_none_or(|host| host.parked.is_empty() && host.stack.awaited.is_empty()) {
+            return;
+        }
+        self.unpark(host);
+        let Host { machine, stack, .. } = &*self.hosts[host];
+        let is_due = |(&thread, awaited): (&ThreadId, _)| {
+            let is_over = || stack.has_arrived(awaited, self.fabric.adapter(host), &self.tcp);
+            (machine.waiting(thread).is_some() && is_over()).then_some(thread)
+        };
+        for thread in stack.awaited.iter().filter_map(is_due).collect::<Vec<_>>() {
+            self.hosts[host].machine.wake(thread);
+        }
+    }
+
+    fn unpark(&mut self, host: usize) {
+        // A host that is not written stays shared.
+        if !self.hosts[host].parked.is_empty() {
+            self.hosts[host].parked.clear();
         }
     }
 

@@ -1,7 +1,5 @@
 //! The fabric's part in the world: its time, and its reach into the programs' memory.
 
-use std::rc::Rc;
-
 use cvm::{Fault, FaultKind};
 
 use super::{Host, World};
@@ -9,6 +7,7 @@ use crate::aside::Site;
 use crate::diagnose::{self, Why};
 use crate::event::{Event, Sink};
 use crate::fabric::{Dma, Interference, Move, Traffic};
+use crate::shared::Shared;
 use crate::transport::Activity;
 use crate::violation::Violation;
 
@@ -25,7 +24,7 @@ struct Stray {
 
 /// The pages stay pinned, so hardware notices nothing. Here such bytes read as zeros and take no writes.
 struct Memories<'a> {
-    hosts: &'a mut [Host],
+    hosts: &'a mut [Shared<Host>],
     stray: Option<Stray>,
 }
 
@@ -46,10 +45,10 @@ impl Dma for Memories<'_> {
     }
 
     fn write(&mut self, host: usize, address: u64, bytes: &[u8]) {
-        if let Some(ipoib) =
-            self.hosts[0].stack.ipoib.as_mut().filter(|ipoib| ipoib.memory(host, address).is_some())
+        if self.hosts[0].stack.ipoib.as_ref().is_some_and(|ipoib| ipoib.memory(host, address).is_some())
+            && let Some(ipoib) = &mut self.hosts[0].stack.ipoib
         {
-            return Rc::make_mut(ipoib).write(host, address, bytes);
+            return ipoib.write(host, address, bytes);
         }
         if let Err(fault) = self.hosts[host].machine.memory_mut().write(address, bytes) {
             self.stray.get_or_insert(Stray { host, address, fault });
@@ -97,10 +96,10 @@ impl World {
                 Traffic::Adapter { activity: Activity::Resumes { .. }, .. } => {}
                 Traffic::Adapter { host, ref activity } => {
                     // A lesson's peers have adapters but no process.
-                    if let Some(Host { machine, stack, .. }) = self.hosts.get_mut(host)
-                        && matches!(activity, Activity::Dma { .. })
-                        && stack.watchman.0.has_loans()
+                    if matches!(activity, Activity::Dma { .. })
+                        && self.hosts.get(host).is_some_and(|host| host.stack.watchman.0.has_loans())
                     {
+                        let Host { machine, stack, .. } = &mut *self.hosts[host];
                         stack.watchman.0.forgive_loans(self.fabric.adapter(host), machine.memory_mut());
                     }
                     self.pacing.idle_polls = 0;

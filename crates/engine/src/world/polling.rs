@@ -5,7 +5,6 @@ use cvm::{Pace, Split, Stop, WaitOn};
 
 use super::{Thread, World};
 use crate::event::Silent;
-use crate::fingerprint;
 use crate::verbs::QpState;
 
 /// The longest loop, in statements, that is recognised.
@@ -19,6 +18,15 @@ const STOPPING_PLACES: u32 = 64;
 const PATIENCE_WITH_RIVALS: (u32, u32) = (4 * STOPPING_PLACES, 8);
 /// A parked thread wakes at once, so a loop that sleeps is parked only when one sleep is little beside its wait.
 const PATIENCE_WITH_SLEEPS: u32 = 128;
+
+/// What becomes of a thread that goes on by itself.
+enum Outlook {
+    /// To the very state that it is in.
+    ComesBack,
+    /// It does something that its own memory does not show.
+    HeadsOut,
+    Unknown,
+}
 
 impl World {
     /// Follows a stretch in which `thread` changed nothing outside itself. It does not look for a loop
@@ -35,9 +43,17 @@ impl World {
         };
         let may_sleep = self.pacing.pollers.contains(&thread)
             && self.pacing.quiet.get(&thread).is_some_and(|&quiet| quiet >= PATIENCE_WITH_SLEEPS);
-        if is_worth_a_look && !self.has_lock_waiters(thread.host) && self.comes_back(thread, may_sleep) {
-            self.hosts[thread.host].parked.insert(thread.id);
-            self.pacing.quiet.remove(&thread);
+        if !is_worth_a_look || self.pacing.heading_out == Some(thread) || self.has_lock_waiters(thread.host) {
+            return;
+        }
+        match self.outlook(thread, may_sleep) {
+            Outlook::ComesBack => {
+                self.hosts[thread.host].parked.insert(thread.id);
+                self.pacing.quiet.remove(&thread);
+            }
+            // Elsewhere time passes with each step, and patience keeps the looks rare.
+            Outlook::HeadsOut if self.rules.is_lesson => self.pacing.heading_out = Some(thread),
+            Outlook::HeadsOut | Outlook::Unknown => {}
         }
     }
 
@@ -51,7 +67,7 @@ impl World {
         let quiet = *quiet;
         if quiet == 1 {
             // This thread may be starting to spin on a lock that a parked one holds.
-            self.hosts[thread.host].unpark();
+            self.unpark(thread.host);
         }
         let patience = match polled && self.has_rivals(thread) {
             true if self.pacing.runs_in_slices => PATIENCE_WITH_RIVALS.0,
@@ -109,15 +125,11 @@ impl World {
         self.threads_of(host).filter_map(wait).any(|wait| matches!(wait.on, WaitOn::Lock { .. }))
     }
 
-    /// Whether `thread` comes back to the same state by itself.
-    fn comes_back(&self, thread: Thread, may_sleep: bool) -> bool {
-        let position = |world: &World| {
-            fingerprint::of_parts(|state| world.machine(thread.host).hash_thread(thread.id, state))
-        };
-        let (start, mut probe, mut fuel) = (position(self), self.clone(), 1);
+    fn outlook(&self, thread: Thread, may_sleep: bool) -> Outlook {
+        let (start, mut probe, mut fuel) = (self.machine(thread.host), self.clone(), 1);
+        let statement = start.next_statement(thread.id);
         // A thread that stands before a shared operation is found there again only by stopping before each.
-        let is_mid_statement =
-            self.is_lesson_on_hosts() && self.machine(thread.host).next_statement(thread.id).is_none();
+        let is_mid_statement = self.is_lesson_on_hosts() && statement.is_none();
         let by_operations = Pace { split: Split::Always, ..Pace::fuel(LONGEST_LOOP.into()) };
         for _ in 0..LONGEST_LOOP {
             let pace = if is_mid_statement { by_operations } else { Pace::fuel(fuel) };
@@ -126,7 +138,7 @@ impl World {
             fuel = u64::from(stretch.stop == Stop::OutOfFuel);
             let machine = &mut probe.hosts[thread.host].machine;
             match stretch.stop {
-                _ if stretch.reached_outside => return false,
+                _ if stretch.reached_outside => return Outlook::HeadsOut,
                 Stop::OutOfFuel | Stop::Yielded | Stop::Shared => {}
                 Stop::Waiting
                     if may_sleep
@@ -134,14 +146,12 @@ impl World {
                 {
                     machine.time_out(thread.id)
                 }
-                _ => return false,
+                _ => return Outlook::Unknown,
             }
-            if position(&probe) == start
-                && fingerprint::of(probe.machine(thread.host)) == fingerprint::of(self.machine(thread.host))
-            {
-                return true;
+            if machine.next_statement(thread.id) == statement && machine.repeats(start) {
+                return Outlook::ComesBack;
             }
         }
-        false
+        Outlook::Unknown
     }
 }

@@ -7,7 +7,7 @@ use cvm::Stop;
 
 use super::holdups::HoldUps;
 use super::{Action, Effect, Thread, World};
-use crate::event::{Silent, Sink};
+use crate::event::Sink;
 use crate::fabric::{Move, Traffic};
 use crate::verbs::QpId;
 
@@ -52,6 +52,8 @@ pub(super) struct Pacing {
     pub quiet: BTreeMap<Thread, u32>,
     /// The threads that have just polled in vain.
     pub pollers: BTreeSet<Thread>,
+    /// A thread that, if nobody else moves, is known to reach outside itself. So it is in no idle loop.
+    pub heading_out: Option<Thread>,
     /// How many of the adapters' timers have run out since a thread moved or an adapter had news, and whose.
     pub lone_retries: u32,
     pub retriers: BTreeSet<(usize, QpId)>,
@@ -69,6 +71,11 @@ impl Pacing {
         if self.last != Some(thread) {
             (self.current, self.steps_in_turn) = (Some(thread), 0);
         }
+    }
+
+    /// What is known of a thread's way ahead holds only while it alone moves.
+    pub fn keep_outlook_of(&mut self, mover: Option<Thread>) {
+        self.heading_out.take_if(|thread| Some(*thread) != mover);
     }
 
     /// Something has happened after which a retry may fare better.
@@ -183,7 +190,7 @@ impl World {
         let is_ahead = |action: &Action| {
             self.fabric.is_busy()
                 && self.pacing.lead < HEAD_START
-                && !self.clone().apply(*action, &mut Silent).made_system_call
+                && action.thread().is_some_and(|thread| !self.would_make_system_call(thread))
         };
         current.filter(is_ahead).unwrap_or(eager)
     }
@@ -205,7 +212,10 @@ impl World {
 
     /// Follows a thread's move.
     fn note_lag(&mut self) {
-        let is_anyone_behind = self.threads().any(|thread| self.hears_of_disconnect(thread));
+        let is_behind_on = |host: usize| {
+            self.hosts[host].stack.awaited.keys().any(|&id| self.hears_of_disconnect(Thread { host, id }))
+        };
+        let is_anyone_behind = !self.rules.is_lesson && (0..self.hosts.len()).any(is_behind_on);
         self.pacing.lag = if is_anyone_behind { self.pacing.lag.saturating_add(1) } else { 0 };
     }
 
@@ -232,16 +242,19 @@ impl World {
         if let Some(statements) = self.let_rearm(sink) {
             return Some(statements);
         }
-        let threads =
-            || self.threads().filter(|&thread| self.may_step(thread) && !self.lags(thread, DISCONNECT_LAG.0));
-        let thread =
-            || threads().find(|thread| Some(*thread) > self.pacing.last).or_else(|| threads().next());
-        let timer = || self.earliest_timers().next();
+        let is_ready = |thread: &Thread| self.may_step(*thread) && !self.lags(*thread, DISCONNECT_LAG.0);
+        let after = |last: Option<Thread>| {
+            (last.map_or(0, |last| last.host)..self.hosts.len()).find_map(|host| {
+                self.threads_of(host).find(|thread| Some(*thread) > last && is_ready(thread))
+            })
+        };
+        let thread = || after(self.pacing.last).or_else(|| after(None));
+        let timer = || self.earliest_timers().next().map(|(_, timer)| timer);
         let action = (self.busy_workers().next().map(Action::Worker))
             .or_else(|| self.fabric.next_move().map(Action::Fabric))
-            .or_else(|| timer().filter(|(left, _)| *left == 0).map(|(_, timer)| timer))
+            .or_else(|| (self.until_next_timer() == Some(0)).then(timer)?)
             .or_else(|| thread().map(Action::Thread))
-            .or_else(|| timer().map(|(_, timer)| timer))?;
+            .or_else(timer)?;
         let statements = match action {
             Action::Thread(thread) => self.take_turn(thread, most, sink),
             _ => self.apply(action, sink).statements,

@@ -42,7 +42,7 @@ impl World {
         sink: &mut dyn Sink,
         work: impl FnOnce(&mut Context),
     ) {
-        let Host { stack, .. } = &mut self.hosts[host];
+        let Host { stack, .. } = &mut *self.hosts[host];
         let mut context = Context::new(host, stack, &mut self.fabric, &mut self.tcp, self.clock, sink);
         work(&mut context);
         context.report(self.clock);

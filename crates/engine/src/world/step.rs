@@ -7,7 +7,7 @@ use cvm::{Pace, Split, Stop, WaitOn};
 use super::port::Port;
 use super::{Effect, Host, Thread, Windows, World};
 use crate::bind::{Context, Weight};
-use crate::event::{Event, Sink};
+use crate::event::{Event, Silent, Sink};
 use crate::violation::Violation;
 
 /// The quiet slices after which a free run looks for a loop. Most polls are answered sooner.
@@ -29,15 +29,30 @@ pub(super) struct Stretch {
 }
 
 impl World {
-    /// A step runs to the next statement of a stepped file. It ends earlier, between two shared
-    /// operations, if another actor could move there or the first was a milestone.
     pub(super) fn step_thread(&mut self, thread: Thread, sink: &mut dyn Sink) -> Effect {
+        let version = self.machine(thread.host).memory().version();
+        let statement = |world: &World| world.machine(thread.host).next_statement(thread.id);
+        let start = (!self.rules.is_lesson).then(|| statement(self));
+        let (effect, reached_outside) = self.run_step(thread, sink);
+        let is_tight_loop = effect.polled_in_vain || start.is_some_and(|start| start == statement(self));
+        let patience = if is_tight_loop { 1 } else { PATIENCE_IN_STEPS };
+        self.settle_thread(thread, version, reached_outside, effect.polled_in_vain, patience);
+        effect
+    }
+
+    pub(super) fn would_make_system_call(&self, thread: Thread) -> bool {
+        self.clone().run_step(thread, &mut Silent).0.made_system_call
+    }
+
+    /// A step runs to the next statement of a stepped file. It ends earlier, between two shared
+    /// operations, if another actor could move there or the first was a milestone. Also says whether it
+    /// [reached outside](Stretch::reached_outside).
+    fn run_step(&mut self, thread: Thread, sink: &mut dyn Sink) -> (Effect, bool) {
         let rules = self.hosts[thread.host].rules.0.clone();
         let in_one_step = self.is_gated(thread);
         if in_one_step {
             self.windows = Windows { spent: true, ..Windows::default() };
         }
-        let version = self.machine(thread.host).memory().version();
         let spent = self.effort.get(&thread).copied().unwrap_or(0);
         let allowed =
             if self.rules.is_lesson { self.rules.step_bound.saturating_sub(spent) } else { LONGEST_STEP };
@@ -46,8 +61,6 @@ impl World {
             |world: &World| (world.rules.is_lesson || world.is_preemptive()) && world.is_contended(thread);
         let mut effect = Effect { shared: in_one_step, ..Effect::default() };
         let mut reached_outside = false;
-        let statement = |world: &World| world.machine(thread.host).next_statement(thread.id);
-        let start = (!self.rules.is_lesson).then(|| statement(self));
         loop {
             let statements = allowed - effect.statements;
             let exposed = self.exposed_to_others(thread);
@@ -89,16 +102,13 @@ impl World {
         if self.rules.is_lesson {
             self.effort.insert(thread, spent + effect.statements);
         }
-        let is_tight_loop = effect.polled_in_vain || start.is_some_and(|start| start == statement(self));
-        let patience = if is_tight_loop { 1 } else { PATIENCE_IN_STEPS };
-        self.settle_thread(thread, version, reached_outside, effect.polled_in_vain, patience);
-        effect
+        (effect, reached_outside)
     }
 
     /// Other hosts reach a process only through its registered memory, so the order of a lone thread's other
     /// accesses cannot matter. `None` where every access counts.
     fn exposed_to_others(&self, thread: Thread) -> Option<Vec<Range<u64>>> {
-        let Host { machine, stack, .. } = &self.hosts[thread.host];
+        let Host { machine, stack, .. } = &*self.hosts[thread.host];
         let is_alone = self.is_lesson_on_hosts()
             && machine.thread_count() == 1
             && stack.access_layer.objects.live().next().is_none();
@@ -160,8 +170,9 @@ impl World {
         run: impl FnOnce(&mut cvm::Machine, &mut Port<'_>) -> cvm::Ran,
     ) -> Stretch {
         self.timers.cancel(thread);
+        self.pacing.keep_outlook_of(Some(thread));
         let gate_waits = self.rules.gate.is_some() && self.threads().any(|other| self.is_gated(other));
-        let Host { machine, stack, .. } = &mut self.hosts[thread.host];
+        let Host { machine, stack, .. } = &mut *self.hosts[thread.host];
         if stack.awaited.remove(&thread.id).is_some() {
             stack.watchman.0.forgive_loans(self.fabric.adapter(thread.host), machine.memory_mut());
         }
@@ -181,6 +192,9 @@ impl World {
         port.context.judge_touches(machine.memory_mut());
         let Port { context, clock, heaviest, reached_outside, polled_in_vain, .. } = port;
         let Context { broken_rule, made_system_call, touched_tcp, .. } = context;
+        if reached_outside {
+            self.pacing.heading_out = None;
+        }
         if touched_tcp && reached_outside {
             self.stir_all();
         }
@@ -226,7 +240,7 @@ impl World {
         let wait = self.machine(thread.host).waiting(thread.id)?.clone();
         // A parked thread may hold a lock that this one wants, unless this is only the pause after a poll.
         if !(wait.on == WaitOn::Time && self.pacing.runs_in_slices && self.pacing.pollers.contains(&thread)) {
-            self.hosts[thread.host].unpark();
+            self.unpark(thread.host);
         }
         match wait.timeout {
             // No schedule is ruled out by a sleep, so sleeping can never pass for a fix.

@@ -1,7 +1,5 @@
 //! What a person does to a run from outside: type, and start a host that was held back.
 
-use std::rc::Rc;
-
 use cvm::Machine;
 
 use super::World;
@@ -78,7 +76,7 @@ impl World {
         | Intervention::EndInput { host }
         | Intervention::Start { host, .. }) = *intervention;
         let name = self.fabric.topology().names()[host].clone();
-        let terminal = &mut Rc::make_mut(&mut self.hosts[host].stack.system).terminal;
+        let terminal = &mut self.hosts[host].stack.system.terminal;
         let (label, clause) = match intervention {
             Intervention::Type { bytes, .. } => {
                 terminal.add(bytes);

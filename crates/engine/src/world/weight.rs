@@ -1,9 +1,8 @@
 //! How much memory it costs to keep a world.
 
-use std::rc::Rc;
-
 use super::World;
 use crate::os::System;
+use crate::shared::Shared;
 use crate::verbs::Adapter;
 
 /// Generous guesses for what is not measured: a host's tables and threads, an object, and an entry of a queue.
@@ -20,14 +19,14 @@ impl World {
             let kernel = system_bytes(&self.hosts[host].stack.system, &other.hosts[host].stack.system);
             HOST_BYTES + queues + kernel + self.machine(host).bytes_apart_from(other.machine(host))
         };
-        let in_sockets = if Rc::ptr_eq(&self.tcp, &other.tcp) { 0 } else { self.tcp.unread_bytes() };
+        let in_sockets = if self.tcp.is_shared_with(&other.tcp) { 0 } else { self.tcp.unread_bytes() };
         let in_flight: usize = self.fabric.in_flight().map(|(_, packet)| packet.payload.len()).sum();
         (0..self.hosts.len()).map(of_host).sum::<u64>() + (in_flight + in_sockets) as u64
     }
 }
 
-fn system_bytes(system: &Rc<System>, other: &Rc<System>) -> u64 {
-    if Rc::ptr_eq(system, other) {
+fn system_bytes(system: &Shared<System>, other: &Shared<System>) -> u64 {
+    if system.is_shared_with(other) {
         return 0;
     }
     let in_pipes: usize = system.pipes.values().map(|pipe| pipe.bytes.len()).sum();

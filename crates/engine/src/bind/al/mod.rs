@@ -6,7 +6,6 @@ mod peers;
 mod spinlock;
 
 use std::collections::{BTreeMap, VecDeque};
-use std::rc::Rc;
 
 use cvm::{Call, Fault, FaultKind, Span, ThreadId};
 
@@ -84,7 +83,7 @@ impl AccessLayer {
 
 impl Context<'_> {
     fn access_layer(&mut self) -> &mut AccessLayer {
-        Rc::make_mut(&mut self.stack.access_layer)
+        &mut self.stack.access_layer
     }
 
     fn object_argument(&self, call: &Call, index: usize) -> Result<ObjectId, Fault> {

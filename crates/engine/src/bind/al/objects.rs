@@ -1,7 +1,5 @@
 //! The `al_obj` calls, and the worker that frees objects.
 
-use std::rc::Rc;
-
 use cvm::{Call, Fault, FaultKind, Flow, Memory};
 
 use super::{Binding, HEADER, Status};
@@ -42,7 +40,7 @@ impl Context<'_> {
         operation: impl FnOnce(&mut Objects, &mut dyn FnMut(Change)) -> Result<T, Misuse>,
     ) -> Result<T, Fault> {
         self.weight = Weight::Milestone;
-        let layer = Rc::make_mut(&mut self.stack.access_layer);
+        let layer = &mut *self.stack.access_layer;
         let cause = Cause {
             call: call.map(|call| (call.thread(), call.span())),
             endpoint: call.and_then(|call| layer.in_callback.get(&call.thread()).copied()),

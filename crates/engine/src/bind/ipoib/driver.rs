@@ -247,8 +247,8 @@ fn enqueue(
     }
     let (origin, length) = (context.origin(call), total_length(&sges));
     let request = RecvRequest { wr_id, sges, origin };
-    let outcome = context
-        .with_interface(|interface, below| Ok(interface.post(below.adapter, ring, request.clone())))?;
+    let interface = context.ipoib()?.interface.clone();
+    let outcome = interface.post(context.adapter_mut(), ring, request.clone());
     let (operation, is_inline, is_signaled) = (None, false, true);
     context
         .emit(|| Event::Posted(Posted { queue, wr_id, operation, length, is_inline, is_signaled, origin }));

@@ -1,7 +1,6 @@
 //! How a lesson's harness brings the interfaces up and makes the peers talk.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::rc::Rc;
 
 use cvm::{Call, Fault, Flow, Wait, WaitOn};
 
@@ -11,6 +10,7 @@ use crate::bind::lab::from_harness;
 use crate::bind::{Context, Native, Weight};
 use crate::fabric::Fabric;
 use crate::ipoib::{Interface, Node, RingId, Settings};
+use crate::shared::Shared;
 use crate::verbs::LinkLayer;
 use crate::wire::ipoib::Datagram;
 use crate::words::{duration, plural};
@@ -48,7 +48,7 @@ fn up(call: &mut Call, context: &mut Context) -> Result<Flow, Fault> {
         let ring = context.mirror(call, RingId::Shared)?;
         return Ok(Flow::Call { function: fill, arguments: vec![ring], phase: 2 });
     }
-    context.ipoib_mut()?.lasting = call.memory().heap_blocks().map(|block| block.address).collect();
+    *context.ipoib_mut()?.lasting = call.memory().heap_blocks().map(|block| block.address).collect();
     Ok(Flow::Return(0))
 }
 
@@ -80,7 +80,7 @@ fn open(call: &mut Call, context: &mut Context) -> Result<(), Fault> {
         Interface::open(Settings { has_srq, ..settings(0) }, context.adapter_mut()).map_err(exhausted)?;
     let peers = (1..context.fabric.topology().hosts())
         .map(|host| {
-            Node::open(settings(host), context.fabric.adapter_mut(host)).map(Rc::new).map_err(exhausted)
+            Node::open(settings(host), context.fabric.adapter_mut(host)).map(Shared::new).map_err(exhausted)
         })
         .collect::<Result<_, _>>()?;
     let mut start = |entry: usize, name: &str, cpu, is_softirq| {
@@ -91,18 +91,18 @@ fn open(call: &mut Call, context: &mut Context) -> Result<(), Fault> {
     let name = |cpu| if cpu == 0 { "cm-worker".into() } else { format!("cm-worker {}", cpu + 1) };
     let workers = (0..workers).map(|cpu| start(3, &name(cpu), cpu, false)).collect::<Result<_, _>>()?;
     let napi = start(4, "napi", napi_cpu, true)?;
-    context.stack.ipoib = Some(Rc::new(Ipoib {
-        interface,
-        peers,
+    context.stack.ipoib = Some(Shared::new(Ipoib {
+        interface: Shared::new(interface),
+        peers: Shared::new(peers),
         fill,
         receive,
         workers,
         napi,
         audits_posts,
-        mirrors: BTreeMap::new(),
+        mirrors: Shared::default(),
         in_hand: BTreeMap::new(),
         postings: BTreeMap::new(),
-        lasting: Vec::new(),
+        lasting: Shared::default(),
         sightings: BTreeSet::new(),
     }));
     Ok(())
@@ -137,7 +137,8 @@ fn send(call: &mut Call, context: &mut Context) -> Result<Flow, Fault> {
         )));
     }
     // No byte is zero, so that a piece which was never written cannot pass for one that was.
-    let payload: Vec<u8> = (b'a'..=b'z').cycle().take(bytes as usize).collect();
+    let mut payload = b"abcdefghijklmnopqrstuvwxyz".repeat(bytes.div_ceil(26) as usize);
+    payload.truncate(bytes as usize);
     context.with_peer(host, |node, adapter| {
         let (interface, mut below) = node.on(adapter);
         (0..count).try_for_each(|_| interface.send(&mut below, Fabric::ip_address(0), payload.clone()))

@@ -7,7 +7,6 @@ mod threads;
 mod words;
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::rc::Rc;
 
 use cvm::{Call, Fault, FaultKind, Flow, ThreadId};
 use serde::Deserialize;
@@ -19,6 +18,7 @@ use super::connections::Client;
 use super::{Context, Native};
 use crate::cm::ConnectionId;
 use crate::ipoib::{Below, Interface, Memory, Node, RingId, Timer};
+use crate::shared::Shared;
 use crate::verbs::{Adapter, Refusal};
 
 pub(super) const TABLES: [&[Native]; 3] = [driver::NATIVES, harness::NATIVES, threads::NATIVES];
@@ -47,8 +47,8 @@ pub(crate) enum Sighting {
 /// The interface of the first host. Every other host of the fabric is a peer.
 #[derive(Clone, Hash)]
 pub(crate) struct Ipoib {
-    pub interface: Interface,
-    pub(super) peers: Vec<Rc<Node>>,
+    pub interface: Shared<Interface>,
+    pub(super) peers: Shared<Vec<Shared<Node>>>,
     /// The driver's functions.
     fill: u64,
     receive: u64,
@@ -57,12 +57,12 @@ pub(crate) struct Ipoib {
     /// Whether a wrong post stops the run, and not only the damage that it leads to.
     audits_posts: bool,
     /// Where C finds each ring, and its private bytes.
-    mirrors: BTreeMap<RingId, [u64; 2]>,
+    mirrors: Shared<BTreeMap<RingId, [u64; 2]>>,
     /// The ring that each thread has been called for.
     pub in_hand: BTreeMap<ThreadId, RingId>,
     pub postings: BTreeMap<ThreadId, driver::Posting>,
     /// What the driver allocated as the interface came up, which lasts as long as that does.
-    lasting: Vec<u64>,
+    lasting: Shared<Vec<u64>>,
     pub sightings: BTreeSet<Sighting>,
 }
 
@@ -70,14 +70,14 @@ impl Ipoib {
     /// The memory of a host's kernel, if `address` is there.
     pub fn memory(&self, host: usize, address: u64) -> Option<&Memory> {
         match host.checked_sub(1) {
-            Some(peer) => Some(&self.peers.get(peer)?.interface.memory),
-            None => Memory::is_kernel(address).then_some(&self.interface.memory),
+            Some(peer) => Some(&*self.peers.get(peer)?.interface.memory),
+            None => Memory::is_kernel(address).then_some(&*self.interface.memory),
         }
     }
 
     pub fn write(&mut self, host: usize, address: u64, bytes: &[u8]) {
         match host.checked_sub(1) {
-            Some(peer) => Rc::make_mut(&mut self.peers[peer]).interface.memory.write(address, bytes),
+            Some(peer) => self.peers[peer].interface.memory.write(address, bytes),
             None => self.interface.memory.write(address, bytes),
         }
     }
@@ -113,14 +113,14 @@ impl Ipoib {
     /// The timers of every host, but for the first host's CM.
     pub(super) fn timers(&self) -> impl Iterator<Item = (u64, usize, Timer)> {
         let of_peers = (1..)
-            .zip(&self.peers)
+            .zip(self.peers.iter())
             .flat_map(|(host, peer)| peer.timers().map(move |(left, timer)| (left, host, timer)));
         self.interface.next_sweep.map(|left| (left, 0, Timer::Sweep)).into_iter().chain(of_peers)
     }
 
     pub(super) fn elapse(&mut self, nanoseconds: u64) {
         self.interface.elapse(nanoseconds);
-        self.peers.iter_mut().for_each(|peer| Rc::make_mut(peer).elapse(nanoseconds));
+        self.peers.iter_mut().for_each(|peer| peer.elapse(nanoseconds));
     }
 }
 
@@ -139,15 +139,15 @@ impl Context<'_> {
     }
 
     fn ipoib_mut(&mut self) -> Result<&mut Ipoib, Fault> {
-        self.stack.ipoib.as_mut().map(Rc::make_mut).ok_or_else(not_up)
+        self.stack.ipoib.as_deref_mut().ok_or_else(not_up)
     }
 
     fn with_interface<T>(
         &mut self,
         work: impl FnOnce(&mut Interface, &mut Below<Client>) -> Result<T, Refusal>,
     ) -> Result<T, Fault> {
-        let ipoib = self.stack.ipoib.as_mut().map(Rc::make_mut).ok_or_else(not_up)?;
-        let (adapter, cm) = (self.fabric.adapter_mut(self.host), Rc::make_mut(&mut self.stack.connections));
+        let ipoib = self.stack.ipoib.as_deref_mut().ok_or_else(not_up)?;
+        let (adapter, cm) = (self.fabric.adapter_mut(self.host), &mut *self.stack.connections);
         work(&mut ipoib.interface, &mut Below { adapter, cm, owner: Client::Ipoib }).map_err(exhausted)
     }
 
@@ -156,8 +156,8 @@ impl Context<'_> {
         host: usize,
         work: impl FnOnce(&mut Node, &mut Adapter) -> Result<(), Refusal>,
     ) -> Result<(), Fault> {
-        let ipoib = self.stack.ipoib.as_mut().map(Rc::make_mut).ok_or_else(not_up)?;
-        work(Rc::make_mut(&mut ipoib.peers[host - 1]), self.fabric.adapter_mut(host)).map_err(exhausted)
+        let ipoib = self.stack.ipoib.as_deref_mut().ok_or_else(not_up)?;
+        work(&mut ipoib.peers[host - 1], self.fabric.adapter_mut(host)).map_err(exhausted)
     }
 
     /// Narrates with the names of hosts and buffers at hand.

@@ -1,7 +1,5 @@
 //! Making, copying and closing descriptors, and their flags.
 
-use std::rc::Rc;
-
 use super::{Answer, Kernel, O_CLOEXEC, O_NONBLOCK, fail, system_calls, unmodelled};
 use crate::bind::{Context, Native};
 use crate::errno::{EBADF, EINVAL};
@@ -40,15 +38,12 @@ impl Context<'_> {
         let Some(&Descriptor { source, .. }) = self.stack.descriptors.get(number) else { return };
         self.descriptors_mut().close(number);
         if !self.stack.system.epolls.is_empty() {
-            Rc::make_mut(&mut self.stack.system)
-                .epolls
-                .values_mut()
-                .for_each(|set| set.retain(|&watched, _| watched != number));
+            self.stack.system.epolls.values_mut().for_each(|set| set.retain(|&watched, _| watched != number));
         }
         if self.stack.descriptors.leads_to(source) {
             return;
         }
-        let (now, system) = (self.clock, Rc::make_mut(&mut self.stack.system));
+        let (now, system) = (self.clock, &mut *self.stack.system);
         match source {
             Source::Socket(id) => self.tcp_mut().close(id, now),
             Source::File(key) => system.files.close(key),

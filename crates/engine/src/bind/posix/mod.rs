@@ -9,8 +9,6 @@ mod sockets;
 mod transfer;
 mod waiting;
 
-use std::rc::Rc;
-
 use cvm::{Call, Fault, FaultKind, Flow, Obstacle, SystemCall};
 
 pub(super) use address::encode as encode_address;
@@ -123,7 +121,7 @@ impl Kernel<'_, '_, '_> {
     }
 
     fn system_mut(&mut self) -> &mut System {
-        Rc::make_mut(&mut self.context.stack.system)
+        &mut self.context.stack.system
     }
 
     fn names(&self) -> Names<'_> {

@@ -1,13 +1,13 @@
 //! Reading and writing, whatever the descriptor leads to.
 
 use cvm::{Flow, Obstacle};
+use siphasher::sip128::SipHasher13;
 
 use super::sockets::{RECEIVE_TIMEOUT, SEND_TIMEOUT, socket_at};
 use super::{Answer, Kernel, fail, files, past_limit, signals, system_calls, unmodelled};
 use crate::bind::Native;
 use crate::errno::{EAGAIN, EBADF, ECONNRESET, EINVAL, ENOTCONN, EPIPE, ESPIPE};
 use crate::event::Event;
-use crate::fingerprint;
 use crate::os::tcp::{SocketId, SocketOption};
 use crate::os::{Device, Ready, Source};
 use crate::words::plural;
@@ -123,7 +123,11 @@ fn read_device(k: &mut Kernel, device: Device, most: usize) -> Vec<u8> {
         Device::Random => {
             let (host, first) = (k.context.host, k.system().entropy_used);
             k.system_mut().entropy_used += most.div_ceil(16) as u64;
-            (first..).flat_map(|index| fingerprint::of(&(host, index)).to_le_bytes()).take(most).collect()
+            let block = |index: u64| {
+                let seed = u128::from(index) << 64 | host as u128;
+                SipHasher13::new().hash(&seed.to_le_bytes()).as_u128().to_le_bytes()
+            };
+            (first..).flat_map(block).take(most).collect()
         }
     }
 }

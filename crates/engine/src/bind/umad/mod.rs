@@ -3,8 +3,6 @@
 mod port;
 mod transfer;
 
-use std::rc::Rc;
-
 use cvm::{Call, Fault, Flow};
 
 use super::{Context, Native};
@@ -55,13 +53,13 @@ impl Failure {
 
 impl Context<'_> {
     pub fn agents_mut(&mut self) -> &mut Agents {
-        Rc::make_mut(&mut self.stack.agents)
+        &mut self.stack.agents
     }
 
     /// Hands a MAD to the agent that waits for it or serves it.
     pub(super) fn take_for_agents(&mut self, incoming: Incoming) {
         let (is_response, origin) = (incoming.mad.is_response(), incoming.origin);
-        let outcome = Rc::make_mut(&mut self.stack.agents).receive(self.fabric, self.host, incoming);
+        let outcome = self.stack.agents.receive(self.fabric, self.host, incoming);
         if outcome == Outcome::Unwanted && is_response {
             self.explain(origin, || "the response is dropped, since no request waits for it: it is late, or was sent with no time-out".into());
         }
@@ -76,7 +74,7 @@ impl Context<'_> {
     }
 
     pub(super) fn request_timed_out(&mut self, id: RequestId) {
-        let outcome = Rc::make_mut(&mut self.stack.agents).expire(self.fabric, self.host, id);
+        let outcome = self.stack.agents.expire(self.fabric, self.host, id);
         self.emit(|| {
             Event::Alarm(match outcome {
                 Outcome::Queued { descriptor } => {

@@ -1,7 +1,5 @@
 //! Writing MADs to a port's descriptor, and reading them from it.
 
-use std::rc::Rc;
-
 use cvm::{Call, Fault, FaultKind, Flow};
 
 use super::Failure;
@@ -78,8 +76,7 @@ fn try_to_send(call: &mut Call, context: &mut Context) -> Result<Result<(), Fail
     let timeout = u64::try_from(milliseconds).ok().map(|milliseconds| milliseconds * MILLISECOND);
     let (written_tid, class) = (mad.get(header::TID), mad.class());
     let outgoing = Outgoing { mad, to, timeout, retries, origin: context.origin(call) };
-    match Rc::make_mut(&mut context.stack.agents).send(context.fabric, context.host, (port, agent), outgoing)
-    {
+    match context.stack.agents.send(context.fabric, context.host, (port, agent), outgoing) {
         Ok(tid) => context.emit(|| Event::Mad(MadEvent::Sent { id: RequestId { tid, class }, written_tid })),
         Err(refusal) => return Failure::of(refusal).map(Err),
     }
