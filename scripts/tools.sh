@@ -105,6 +105,13 @@ need_site_tools() {
     fi
 }
 
+# libFuzzer is built from its C++ source.
+need_fuzzer() {
+    need_rust native
+    have c++ || system_install c++ g++ gxx
+    have cargo-fuzz || cargo_install cargo-fuzz cargo-fuzz --locked --debug
+}
+
 has_verbs_header() { gcc -E -x c - <<<'#include <rdma/rdma_verbs.h>' >/dev/null 2>&1; }
 
 # The tests compare the interpreter with gcc, and the lab's headers with the real libraries.

@@ -1,6 +1,10 @@
 /* For each of SEEDS seeds from FIRST, random verbs on live handles. Prints the statuses that it has seen. */
 #include "rig.h"
 
+/* The fuzzer draws from standard input instead. */
+#ifndef DRAW
+#define DRAW (state >> 33)
+#endif
 #define PICK(...) ((uint64_t[]){__VA_ARGS__})[below(sizeof((uint64_t[]){__VA_ARGS__}) / 8)]
 
 static uint64_t state;
@@ -12,7 +16,7 @@ static int seen[32];
 static unsigned below(unsigned end)
 {
     state = state * 6364136223846793005u + 1442695040888963407u;
-    return (state >> 33) % end;
+    return (unsigned)DRAW % end;
 }
 
 /* Mostly the sane value, so that a run gets somewhere before it goes wrong. */

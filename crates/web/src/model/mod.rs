@@ -16,6 +16,7 @@ pub(crate) mod record;
 mod run;
 pub(crate) mod sandbox;
 pub(crate) mod scene;
+pub(crate) mod search;
 mod subject;
 pub(crate) mod text;
 pub(crate) mod trim;

@@ -3,8 +3,8 @@
 use engine::{Progress, Report, Setup, StartError};
 
 use super::Course;
-use crate::jobs::{Task, Update};
 use crate::model::news::News;
+use crate::model::search::{Task, Update};
 use crate::model::{Bench, Subject};
 
 pub(crate) enum CheckState {

@@ -21,7 +21,7 @@ use super::pace::Pace;
 use super::scene::Scene;
 use super::visit::Shown;
 use super::{Action, Bench, Panel, Subject};
-use crate::jobs::Update;
+use crate::model::search::Update;
 pub(crate) use check::CheckState;
 pub(crate) use saved::Saved;
 pub(crate) use story::NextMove;

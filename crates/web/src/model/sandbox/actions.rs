@@ -3,8 +3,8 @@
 use super::guess::Survey;
 use super::project::{Host, Kind, Project};
 use super::{FileChange, RunTo, Sandbox, Settings, archive};
-use crate::jobs::Update;
 use crate::model::drafts::VersionChange;
+use crate::model::search::Update;
 use crate::model::{Action, Bench, Subject};
 
 /// A `usize` is the index of a host, unless it says otherwise.

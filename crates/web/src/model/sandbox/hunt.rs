@@ -4,9 +4,9 @@ use engine::{HuntReport, Progress, Schedule};
 
 use super::project::Project;
 use super::{Sandbox, Settings};
-use crate::jobs::Update;
 use crate::model::Bench;
 use crate::model::pace::Pace;
+use crate::model::search::Update;
 
 #[derive(Default)]
 pub(crate) enum HuntState {

@@ -1,8 +1,8 @@
 use engine::view::Status;
 
 use super::*;
-use crate::jobs::Search;
 use crate::model::record::{Record, Unreadable};
+use crate::model::search::Search;
 
 type Bench = super::Bench<Course>;
 

@@ -3,8 +3,8 @@
 use engine::{Pause, Verdict};
 
 use super::*;
-use crate::jobs::Search;
 use crate::model::sandbox::project::MOST_HOSTS;
+use crate::model::search::Search;
 
 /// A terminal's text, with what was typed in brackets.
 pub(crate) fn screen(bench: &Bench, host: usize) -> String {
