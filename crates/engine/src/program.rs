@@ -278,7 +278,7 @@ impl RunOptions {
         idle.map_or(Ok(()), |host| Err(format!("the host {} has no C file", host.name)))
     }
 
-    fn start(&self, host: &HostOptions, program: Rc<Program>) -> Result<Host, String> {
+    fn start(&self, host: &HostOptions, program: Rc<Program>) -> Result<Host, StartError> {
         let sources = program.sources();
         let stepped_over = if self.adversary().is_some() { &[] } else { &self.stepped_over[..] };
         let is_stepped =
@@ -294,11 +294,26 @@ impl RunOptions {
         };
         let name = host.units[0].strip_suffix(".c").unwrap_or(&host.units[0]);
         let arguments: Vec<String> = [name.to_owned()].into_iter().chain(host.arguments.clone()).collect();
-        let machine = Machine::new(program, &arguments).map_err(|fault| fault.message)?;
+        let machine = start_machine(&program, &arguments)?;
         let mut system = host.system()?;
         system.terminal.is_open &= self.schedule.is_none();
         Ok(Host::new(machine, rules).with(system, host.is_held.then(|| name.to_owned())))
     }
+}
+
+/// The globals, or the locals of `main`, may be past a limit before any step is taken.
+pub(crate) fn start_machine(program: &Rc<cvm::Program>, arguments: &[String]) -> Result<Machine, StartError> {
+    Machine::new(program.clone(), arguments).map_err(|fault| {
+        let Some(span) = fault.notes.first().map(|(declared, _)| *declared).or(fault.span) else {
+            return StartError::Invalid(fault.message);
+        };
+        StartError::Compile(vec![Diagnostic::new(
+            cvm::Severity::Error,
+            fault.message,
+            span,
+            program.sources(),
+        )])
+    })
 }
 
 pub(crate) fn check_host_names(names: &[&str]) -> Result<(), String> {

@@ -3,7 +3,7 @@
 use std::fmt;
 use std::rc::Rc;
 
-use cvm::{Diagnostic, FileId, Files, Machine, Options};
+use cvm::{Diagnostic, FileId, Files, Options};
 use serde::{Deserialize, Serialize};
 
 use super::manifest::Mtus;
@@ -99,15 +99,15 @@ impl Lesson {
             choices: scenario.choices.clone(),
         };
         let host = |thread: &String| {
-            let machine = Machine::new(program.clone(), std::slice::from_ref(thread));
-            Ok(Host::new(machine.map_err(|fault| fault.message)?, host_rules(thread)))
+            let machine = crate::program::start_machine(&program, std::slice::from_ref(thread))?;
+            Ok(Host::new(machine, host_rules(thread)))
         };
         let threads = if scenario.runs_on_every_host {
             &scenario.hosts
         } else {
             std::slice::from_ref(&scenario.thread)
         };
-        let hosts = threads.iter().map(host).collect::<Result<_, String>>()?;
+        let hosts = threads.iter().map(host).collect::<Result<_, StartError>>()?;
         let mut fabric = self.fabric(scenario)?;
         if scenario.runs_on_every_host {
             fabric.number_qps_apart();
