@@ -9,6 +9,8 @@ use crate::random::Random;
 use crate::words::grouped;
 
 const MOST_CASES: usize = 500_000;
+/// Each case holds a value of every input, and a check may hold the cases of every scenario.
+const MOST_VALUES: usize = 10_000_000;
 
 /// An input's choices, or its samples in rising order.
 pub(super) fn values_of(input: &Input) -> Vec<u64> {
@@ -16,10 +18,9 @@ pub(super) fn values_of(input: &Input) -> Vec<u64> {
         return input.choices.iter().map(|choice| choice.value).collect();
     }
     let (sample, max) = (&input.sample, input.max);
-    let within = u64::from(sample.within);
-    let centres = (0..u64::BITS).map(|shift| 1 << shift).chain([0]).chain(sample.limits.iter().copied());
-    let mut values: BTreeSet<u64> = centres
-        .flat_map(|centre| centre.saturating_sub(within)..=centre.saturating_add(within).min(max))
+    let mut values: BTreeSet<u64> = input
+        .sampled_ranges()
+        .flatten()
         .chain((0..u64::from(sample.top).max(1)).filter_map(|below| max.checked_sub(below)))
         .collect();
     let mut random = Random::default();
@@ -49,13 +50,19 @@ pub(crate) fn cases(
         }
     };
     add(&mut std::iter::empty());
-    let mut room = MOST_CASES;
+    let swept = lesson.scenarios().iter().filter(|scenario| !scenario.sweeps.is_empty()).count();
+    let most = MOST_CASES.min(MOST_VALUES / (swept * base.len()).max(1));
+    let mut room = most;
     for sweep in &scenario.sweeps {
         let axes = axes(lesson, sweep, pinned)?;
         let product = axes.iter().fold(1, |count: usize, (_, values)| count.saturating_mul(values.len()));
         let count = sweep.draw.map_or(product, |draw| draw as usize);
         room = room.checked_sub(count).ok_or_else(|| {
-            format!("the scenario `{}` has more than {} cases", scenario.name, grouped(MOST_CASES as u64))
+            format!(
+                "the scenario `{}` has more than {} cases, the lab's limit",
+                scenario.name,
+                grouped(most as u64)
+            )
         })?;
         let mut random = Random::default();
         for mut rest in 0..count {

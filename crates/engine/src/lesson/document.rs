@@ -10,7 +10,7 @@ use toml::Spanned;
 use toml::de::{DeTable, DeValue, Error, ValueDeserializer};
 
 use super::manifest::Manifest;
-use super::{FORMAT, MANIFEST, Mistake};
+use super::{FORMAT, MANIFEST, Mistake, limits};
 use crate::words::listed;
 
 const MOST_MISTAKES: usize = 100;
@@ -32,9 +32,10 @@ pub(super) struct Document<'t> {
 
 impl<'t> Document<'t> {
     pub fn parse(text: &'t str) -> Self {
-        let (table, errors) = DeTable::parse_recoverable(text);
+        let refusal = limits::check_manifest(text).err();
+        let (table, errors) = DeTable::parse_recoverable(if refusal.is_some() { "" } else { text });
         let root = Spanned::new(table.span(), DeValue::Table(table.into_inner()));
-        let mut document = Self { text, root, patched: Vec::new(), mistakes: Vec::new() };
+        let mut document = Self { text, root, patched: Vec::new(), mistakes: Vec::from_iter(refusal) };
         for error in errors.iter().take(MOST_MISTAKES) {
             // The parser may stumble several times over one slip.
             let line = document.line_at(error.span().map_or(0, |span| span.start));
@@ -83,7 +84,8 @@ impl<'t> Document<'t> {
 
     /// Records a mistake at a value, unless it only follows from one that is recorded.
     pub fn note(&mut self, path: &str, message: impl Into<String>) {
-        if !self.patched.iter().any(|patched| contains(patched, path) || contains(path, patched)) {
+        let follows = self.patched.iter().any(|patched| contains(patched, path) || contains(path, patched));
+        if !follows && self.mistakes.len() < MOST_MISTAKES {
             self.mistakes.push(Mistake::new(MANIFEST, self.line_of(path), message));
         }
     }

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::num::IntErrorKind;
+use std::ops::RangeInclusive;
 
 use serde::Deserialize;
 
@@ -72,6 +73,16 @@ pub(crate) struct Sampling {
 }
 
 impl Input {
+    /// The values around zero, each power of two and each limit. The ranges may overlap, but none is empty.
+    pub(crate) fn sampled_ranges(&self) -> impl Iterator<Item = RangeInclusive<u64>> {
+        let within = u64::from(self.sample.within);
+        let centres =
+            (0..u64::BITS).map(|shift| 1 << shift).chain([0]).chain(self.sample.limits.iter().copied());
+        centres
+            .map(move |centre| centre.saturating_sub(within)..=centre.saturating_add(within).min(self.max))
+            .filter(|range| !range.is_empty())
+    }
+
     /// Whether it has a range, as choices and tables do not.
     pub fn is_number(&self) -> bool {
         self.choices.is_empty() && self.pkeys_of.is_none()

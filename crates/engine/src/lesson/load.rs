@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use super::document::Document;
 use super::manifest::Manifest;
-use super::{Lesson, LessonError, MANIFEST, Mistake, Preview, STORY, Texts, story, validate};
+use super::{Lesson, LessonError, MANIFEST, Mistake, Preview, STORY, Texts, limits, story, validate};
 
 /// Gives a file's text by its name in the folder, or says why not.
 type Reader<'a> = &'a dyn Fn(&str) -> Result<String, String>;
@@ -96,9 +96,10 @@ fn assemble(read: Reader) -> (Option<Lesson>, Vec<Mistake>) {
     let mut document = Document::parse(&text);
     let mut files = Texts::from([(MANIFEST.into(), text.clone())]);
     let (manifest, story) = (manifest_of(&mut document), read(STORY));
-    match story {
+    let story = story.map_err(|why| Mistake::unreadable(STORY, why));
+    match story.and_then(|story| limits::check_size(STORY, &story).map(|()| story)) {
         Ok(story) => drop(files.insert(STORY.into(), story)),
-        Err(why) => document.mistakes.push(Mistake::unreadable(STORY, why)),
+        Err(mistake) => document.mistakes.push(mistake),
     }
     let Some(manifest) = manifest else {
         story::split(files.get(STORY).map_or("", String::as_str), &mut document.mistakes);
@@ -119,7 +120,7 @@ fn assemble(read: Reader) -> (Option<Lesson>, Vec<Mistake>) {
 }
 
 fn manifest_of(document: &mut Document) -> Option<Manifest> {
-    let mut manifest = document.manifest()?;
+    let mut manifest = document.manifest().filter(|manifest| validate::check_counts(manifest, document))?;
     let of_scenarios = manifest.scenarios.iter_mut().map(|scenario| &mut scenario.editable);
     let of_variants = manifest.variants.iter_mut().map(|variant| &mut variant.replaces);
     for file in of_scenarios.chain(of_variants).filter(|file| file.is_empty()) {

@@ -4,6 +4,7 @@ mod audit;
 mod condition;
 mod document;
 mod input;
+mod limits;
 mod load;
 pub(crate) mod manifest;
 mod mistake;

@@ -4,12 +4,12 @@ use std::collections::BTreeSet;
 
 use super::document::{Document, join};
 use super::input::Settings;
-use super::manifest::{Condition, PictureSpec, Sweep, Widget};
+use super::manifest::{Condition, Manifest, PictureSpec, Sweep, Widget};
 use super::{Act, Goal, Input, Lesson, Prediction, Scenario, Variant};
 use crate::bind;
 use crate::program;
 use crate::verbs::{LinkLayer, QpState};
-use crate::words::listed;
+use crate::words::{grouped, listed};
 
 /// A run is kept step by step, so its length must be bounded.
 const MOST_STEPS: u64 = 200_000;
@@ -18,6 +18,9 @@ const MOST_HOSTS: usize = 16;
 /// Each cell of a matrix is a run.
 const MOST_ALONG_AN_AXIS: usize = 12;
 const MOST_OPTIONS: usize = 5;
+/// Some work is done for each pair of them, such as compiling each variant in each scenario.
+const MOST_OF_A_KIND: usize = 100;
+const MOST_SAMPLES: u64 = 500_000;
 
 pub(super) fn stays_in_folder(path: &str) -> bool {
     let is_plain =
@@ -81,6 +84,17 @@ fn items<'a, T>(key: &'a str, list: &'a [T]) -> impl Iterator<Item = (String, &'
     list.iter().enumerate().map(move |(index, item)| (format!("{key}/{index}"), item))
 }
 
+/// Whether it is small enough to be checked further.
+pub(super) fn check_counts(manifest: &Manifest, document: &mut Document) -> bool {
+    let Manifest { inputs, scenarios, variants, acts, pictures, .. } = manifest;
+    let counts = [inputs.len(), scenarios.len(), variants.len(), acts.len(), pictures.len()];
+    let mut kinds = ["input", "scenario", "variant", "act", "picture"].into_iter().zip(counts);
+    let Some((kind, _)) = kinds.find(|(_, count)| *count > MOST_OF_A_KIND) else { return true };
+    let message = format!("there are more than {MOST_OF_A_KIND} {kind}s, the lab's limit");
+    document.note(&format!("{kind}/{MOST_OF_A_KIND}"), message);
+    false
+}
+
 pub(super) fn check(lesson: &Lesson, document: &mut Document) {
     let mut root = Part { lesson, document, path: String::new(), label: String::new() };
     root.distinct("input", &mut items("input", lesson.inputs()).map(|(key, it)| (key + "/name", &it.name)));
@@ -111,6 +125,9 @@ pub(super) fn check(lesson: &Lesson, document: &mut Document) {
 fn check_input(part: &mut Part, input: &Input) {
     let lesson = part.lesson;
     part.accept("default", input.resolve(&input.written_default));
+    let near_centres: u64 = input.sampled_ranges().map(|range| range.end() - range.start() + 1).sum();
+    let rule = format!("it has more than {} samples, the lab's limit", grouped(MOST_SAMPLES));
+    part.ensure("sample", near_centres <= MOST_SAMPLES, &rule);
     let Some(host) = &input.pkeys_of else { return };
     part.ensure("choices", input.choices.is_empty(), "a P_Key table has no `choices`");
     let tables = lesson.inputs().iter().filter(|other| other.pkeys_of == input.pkeys_of);
