@@ -139,6 +139,7 @@ impl Job {
                 return None;
             }
             Conclusion::OutOfStates => return Some(self.report_without_violation()),
+            Conclusion::OutOfMemory => return Some(self.report_out_of_memory()),
             Conclusion::Failed(path) | Conclusion::Deadlock(path) => path,
             Conclusion::Livelock { path, cycle } => [path, cycle].concat(),
         };
@@ -193,6 +194,16 @@ impl Job {
         }
         let done = grouped(self.cases_done as u64);
         let summary = format!("The search stopped at its budget of {states}, with {done} of {cases} done.");
+        self.report(Verdict::Inconclusive, summary, None)
+    }
+
+    fn report_out_of_memory(&self) -> ScenarioReport {
+        let summary = format!(
+            "The search needs more than {} GiB of memory, the lab's limit, and stopped after {}. Fewer threads, or \
+             smaller buffers, would need less.",
+            search::MOST_BYTES >> 30,
+            plural(self.states, "state")
+        );
         self.report(Verdict::Inconclusive, summary, None)
     }
 

@@ -66,6 +66,10 @@ impl Model for Coarse {
     fn fingerprint(&self) -> u128 {
         fingerprint::of(&self.0)
     }
+
+    fn bytes_apart_from(&self, other: &Self) -> u64 {
+        self.0.bytes_apart_from(&other.0)
+    }
 }
 
 /// A world stepped finely, in which meeting a goal is what the search hunts for.
@@ -99,6 +103,10 @@ impl Model for Pursuit<'_> {
     fn fingerprint(&self) -> u128 {
         let missing: Vec<_> = self.goal.seen.iter().map(|sign| self.world.still_missing(sign)).collect();
         fingerprint::of(&(&self.world, missing))
+    }
+
+    fn bytes_apart_from(&self, other: &Self) -> u64 {
+        self.world.bytes_apart_from(&other.world)
     }
 }
 

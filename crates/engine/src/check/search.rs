@@ -5,6 +5,7 @@
 //! survive as a fingerprint and their edges.
 
 mod graph;
+mod scales;
 #[cfg(test)]
 mod tests;
 
@@ -13,6 +14,8 @@ use std::collections::{HashMap, VecDeque};
 use std::hash::{BuildHasherDefault, Hash, Hasher};
 
 use graph::Graph;
+pub(crate) use scales::MOST_BYTES;
+use scales::Scales;
 
 /// What the search needs to know about a system.
 pub(crate) trait Model: Clone {
@@ -28,6 +31,11 @@ pub(crate) trait Model: Clone {
 
     /// Equal for two states exactly when their futures are the same.
     fn fingerprint(&self) -> u128;
+
+    /// Roughly the bytes that it holds and does not share with `other`.
+    fn bytes_apart_from(&self, _other: &Self) -> u64 {
+        size_of::<Self>() as u64
+    }
 }
 
 /// Whether a run goes on. The search looks no further than a state that is not running.
@@ -52,6 +60,8 @@ pub(crate) enum Conclusion<A> {
     },
     /// The state limit was reached with nothing wrong found.
     OutOfStates,
+    /// The same for [`MOST_BYTES`].
+    OutOfMemory,
 }
 
 /// A search that can be run in slices. States are numbered in the order they are found.
@@ -63,6 +73,7 @@ pub(crate) struct Search<M: Model> {
     parents: Vec<u32>,
     graph: Graph,
     frontier: VecDeque<Unexplored<M>>,
+    scales: Scales,
     work: u64,
     conclusion: Option<Conclusion<M::Action>>,
 }
@@ -84,6 +95,7 @@ impl<M: Model> Search<M> {
             parents: Vec::new(),
             graph: Graph::default(),
             frontier: VecDeque::new(),
+            scales: Scales::default(),
             work: 0,
             conclusion: None,
         };
@@ -148,9 +160,14 @@ impl<M: Model> Search<M> {
                     self.graph.add_edge(from, *known.get());
                     return None;
                 }
-                Entry::Vacant(_) if number >= self.max_states => {
+                Entry::Vacant(_) if number >= self.max_states || self.scales.are_overloaded(number) => {
                     self.graph.forget_edges_of(from);
-                    return Some(self.livelock().unwrap_or(Conclusion::OutOfStates));
+                    let stop = if number < self.max_states {
+                        Conclusion::OutOfMemory
+                    } else {
+                        Conclusion::OutOfStates
+                    };
+                    return Some(self.livelock().unwrap_or(stop));
                 }
                 Entry::Vacant(unknown) => unknown.insert(number),
             };
@@ -169,6 +186,9 @@ impl<M: Model> Search<M> {
                 let actions = state.actions();
                 if actions.is_empty() {
                     return Some(Conclusion::Deadlock(self.path_to(number).0));
+                }
+                if let (Some(oldest), Some(newest)) = (self.frontier.front(), self.frontier.back()) {
+                    self.scales.add(number, oldest.number, || state.bytes_apart_from(&newest.state));
                 }
                 self.frontier.push_back(Unexplored { number, state, actions: actions.into_iter() });
                 None

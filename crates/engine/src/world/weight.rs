@@ -5,8 +5,8 @@ use crate::os::System;
 use crate::shared::Shared;
 use crate::verbs::Adapter;
 
-/// Generous guesses for what is not measured: a host's tables and threads, an object, and an entry of a queue.
-const HOST_BYTES: u64 = 16 << 10;
+/// Guesses for what is not measured: a host's tables and threads, an object, and an entry of a queue.
+const HOST_BYTES: u64 = 2 << 10;
 const OBJECT_BYTES: u64 = 512;
 const ENTRY_BYTES: u64 = 160;
 

@@ -229,3 +229,39 @@ fn livelocks_agree_with_plain_reachability_on_random_graphs() {
     }
     assert!((200..1800).contains(&livelocks), "the graphs should give both answers");
 }
+
+/// Counters whose every state weighs so many bytes.
+#[derive(Clone)]
+struct Heavy(Counters, u64);
+
+impl Model for Heavy {
+    type Action = <Counters as Model>::Action;
+
+    fn actions(&self) -> Vec<Self::Action> {
+        self.0.actions()
+    }
+
+    fn apply(&mut self, action: &Self::Action) -> u64 {
+        self.0.apply(action)
+    }
+
+    fn standing(&self) -> Standing {
+        self.0.standing()
+    }
+
+    fn fingerprint(&self) -> u128 {
+        self.0.fingerprint()
+    }
+
+    fn bytes_apart_from(&self, _: &Self) -> u64 {
+        self.1
+    }
+}
+
+#[test]
+fn only_the_frontier_counts_against_the_limit_on_memory() {
+    // Of 1,000 states, the frontier holds about 80 at most.
+    let model = |share: u64| Heavy(Counters { counts: vec![0; 3], steps: 9 }, super::MOST_BYTES / share);
+    assert_eq!(conclude(model(100), u32::MAX), (Conclusion::Verified, 1_000));
+    assert_eq!(conclude(model(60), u32::MAX).0, Conclusion::OutOfMemory);
+}
