@@ -2,9 +2,6 @@
 
 mod support;
 
-use std::fs;
-use std::path::Path;
-
 use support::End;
 
 const BROWSER_STACK: usize = 1 << 20;
@@ -20,48 +17,17 @@ fn in_main(body: &str) -> String {
 }
 
 /// Each is: what comes first, what opens a level, the middle, what closes a level, and what comes last.
-const NESTS: &[[&str; 5]] = &[
-    ["x = ", "(", "x", ")", ";"],
-    ["x = ", "(x + ", "x", ")", ";"],
-    ["x = ", "(x || x && x | x ^ x & x == x < x << x + x * ", "x", ")", ";"],
-    ["x = ", "- ", "x", "", ";"],
-    ["x = ", "(int)", "x", "", ";"],
-    ["x = ", "sizeof ", "x", "", ";"],
-    ["x = ", "f(", "x", ")", ";"],
-    ["x = ", "a[", "0", "]", ";"],
-    ["x = ", "x ? x : ", "x", "", ";"],
-    ["x = ", "x ? ", "x", " : x", ";"],
-    ["x = ", "(", "1 << 31", " ?: 1)", ";"],
-    ["x = ", "({ ", "x", "; })", ";"],
-    ["x = ", "({ int y = ", "x", "; y; })", ";"],
-    ["x = ", "(int){ ", "x", " }", ";"],
-    ["x = ", "__builtin_expect(", "x", ", 1)", ";"],
-    ["x = ", "_Generic(x, int: ", "x", ")", ";"],
-    ["x = ", "sizeof(char[", "1", "])", ";"],
-    ["", "x = ", "x", "", ";"],
-    ["", "x += ", "0", "", ";"],
-    ["(&s)", "->p", "", "->p", ";"],
-    ["", "{", "", "}", ""],
-    ["", "if (x) ", ";", "", ""],
-    ["", "for (int i = 0; i < 1; i++) ", ";", "", ""],
-    ["", "switch (x) { default: ", ";", "}", ""],
-    ["", "do ", ";", "while (0);", ""],
-    ["int ", "(", "y", ")", ";"],
-    ["int ", "**", "y", "", ";"],
-    ["int y", "[1]", "", "[1]", ";"],
-    ["int y = ", "{", "1", "}", ";"],
-    ["", "void g(", "int", ")", ";"],
-    ["", "typeof(", "int", ")", " y;"],
-    ["", "struct { ", "int y;", " } m;", ""],
-    ["", "struct { ", "int y;", " };", ""],
-];
+/// The browser's tests read the same file.
+fn nests() -> impl Iterator<Item = [&'static str; 5]> {
+    include_str!("nests.txt").lines().map(|line| Vec::from_iter(line.split('@')).try_into().unwrap())
+}
 
 #[test]
 fn nesting_works_up_to_a_limit_and_is_then_refused() {
     on_small_stack(|| {
-        for [first, open, middle, close, last] in NESTS {
+        for [first, open, middle, close, last] in nests() {
             let source =
-                |depth| in_main(&[*first, &open.repeat(depth), middle, &close.repeat(depth), last].concat());
+                |depth| in_main(&[first, &open.repeat(depth), middle, &close.repeat(depth), last].concat());
             assert_eq!(support::run(&source(12)).end, End::Exited(0), "{open}");
             for depth in [30, 50, 62, 84, 126, 250] {
                 if let Err(errors) = support::compile(&source(depth)) {
@@ -139,80 +105,4 @@ fn huge_objects_are_sparse_or_refused() {
         let errors = support::compile(&format!("{source} int main(void) {{}}")).map(drop).expect_err(source);
         assert!(errors[0].message.contains("limit"), "{source}: {}", errors[0].message);
     }
-}
-
-/// xorshift64.
-struct Random(u64);
-
-impl Random {
-    fn below(&mut self, bound: usize) -> usize {
-        self.0 ^= self.0 << 13;
-        self.0 ^= self.0 >> 7;
-        self.0 ^= self.0 << 17;
-        (self.0 % bound as u64) as usize
-    }
-}
-
-/// Words, and every other character by itself.
-fn pieces(text: &str) -> Vec<&str> {
-    let is_word = |c: char| c.is_alphanumeric() || c == '_';
-    let mut pieces = Vec::new();
-    let mut rest = text;
-    while let Some(first) = rest.chars().next() {
-        let length =
-            if is_word(first) { rest.find(|c| !is_word(c)).unwrap_or(rest.len()) } else { first.len_utf8() };
-        pieces.push(&rest[..length]);
-        rest = &rest[length..];
-    }
-    pieces
-}
-
-fn mutate(original: &[&str], random: &mut Random) -> String {
-    const EXTREMES: &[&str] =
-        &["0", "-1", "0xffffffffffffffff", "(1L << 39)", "1e300", "void", "{}", "[]", "\"\"", "&"];
-    let mut pieces = original.to_vec();
-    let solid: Vec<usize> = (0..pieces.len()).filter(|&at| !pieces[at].trim().is_empty()).collect();
-    for _ in 0..=random.below(3) {
-        let (at, other) = (solid[random.below(solid.len())], solid[random.below(solid.len())]);
-        match random.below(8) {
-            0 => return pieces[..at].concat(),
-            1 => pieces[at] = "",
-            2 => pieces.swap(at, other),
-            3 | 4 => pieces[at] = EXTREMES[random.below(EXTREMES.len())],
-            _ => pieces[at] = original[other],
-        }
-    }
-    pieces.concat()
-}
-
-/// Set `CVM_MUTANTS` for a longer search.
-#[test]
-fn cut_and_mutated_programs_compile_or_are_refused() {
-    on_small_stack(|| {
-        let rounds = std::env::var("CVM_MUTANTS").map_or(20, |rounds| rounds.parse().unwrap());
-        let suite = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/c");
-        let header = fs::read_to_string(suite.join("show.h")).unwrap();
-        let mut paths: Vec<_> = fs::read_dir(&suite).unwrap().map(|entry| entry.unwrap().path()).collect();
-        paths.retain(|path| path.extension().is_some_and(|extension| extension == "c"));
-        paths.sort();
-        let (mut random, mut accepted, mut refused) = (Random(0x9e37_79b9_7f4a_7c15), 0, 0);
-        for path in paths {
-            let text = fs::read_to_string(&path).unwrap();
-            let pieces = pieces(&text);
-            for _ in 0..rounds {
-                let source = mutate(&pieces, &mut random);
-                let compile =
-                    || support::compile_files(&[("main.c", &source), ("show.h", &header)]).map(drop);
-                match std::panic::catch_unwind(compile) {
-                    Ok(Ok(())) => accepted += 1,
-                    Ok(Err(diagnostics)) => {
-                        assert!(diagnostics.iter().any(|found| found.severity == cvm::Severity::Error));
-                        refused += 1;
-                    }
-                    Err(_) => panic!("the compiler panicked on:\n{source}"),
-                }
-            }
-        }
-        assert!(accepted > 0 && refused > 0);
-    });
 }

@@ -7,6 +7,7 @@ mod grading;
 mod hosts;
 mod hunting;
 mod lessons;
+mod limits;
 mod running;
 
 use std::fs;
@@ -34,11 +35,14 @@ fn rdmalab_in<'a>(files: &[(&str, &[u8])], arguments: impl Iterator<Item = &'a s
         fs::create_dir_all(path.parent().unwrap()).unwrap();
         fs::write(path, bytes).unwrap();
     }
-    let mut command = Command::new(env!("CARGO_BIN_EXE_rdmalab"));
-    let output = command.args(arguments).current_dir(folder.path()).output().unwrap();
+    outcome_of(Command::new(env!("CARGO_BIN_EXE_rdmalab")).args(arguments), folder)
+}
+
+fn outcome_of(command: &mut Command, folder: tempfile::TempDir) -> Outcome {
+    let output = command.current_dir(folder.path()).output().unwrap();
     let text = |bytes| String::from_utf8_lossy(bytes).into_owned();
     Outcome {
-        status: output.status.code().unwrap(),
+        status: output.status.code().unwrap_or_else(|| panic!("{}: {}", output.status, text(&output.stderr))),
         stdout: text(&output.stdout),
         stderr: text(&output.stderr),
         folder,
