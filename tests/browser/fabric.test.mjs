@@ -106,7 +106,7 @@ test("files are opened and dropped, and neither a reload nor an example loses th
   await partitions(page).dispatchEvent("drop", { dataTransfer });
   await shows(page.getByRole("table", { name: "Partitions" }), /0x0042/);
   await openFile(page, 0, Buffer.alloc(5 << 20, "#"));
-  await shows(page.getByRole("alert"), /mine was not opened: it is larger than 4 MiB/);
+  await shows(page.getByRole("alert"), /mine was not opened: the file is larger than 4 MiB/);
 
   await partitions(page).pressSequentially("# typed\n");
   const typed = await partitions(page).inputValue();

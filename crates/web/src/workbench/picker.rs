@@ -12,7 +12,7 @@ use crate::model::sandbox::project::{Kind, MOST_FILES};
 /// A dropped home folder is not walked to its end.
 const MOST_ENTRIES: usize = 5_000;
 /// More than a browser stores for a site.
-const MOST_SAVED_BYTES: usize = 16 << 20;
+const MOST_SAVED_MEBIBYTES: u32 = 16;
 
 #[wasm_bindgen]
 extern "C" {
@@ -71,6 +71,48 @@ fn listed(holder: &Holder) -> Found {
     Array::from(&holder.files()).iter().map(JsCast::unchecked_into).map(with_path).collect()
 }
 
+fn take_chosen(event: &Event) -> Found {
+    let input = event.target_unchecked_into::<HtmlInputElement>();
+    let found = listed(input.unchecked_ref());
+    // Or choosing the same file again would be no change.
+    input.set_value("");
+    found
+}
+
+/// The first of the files that were chosen or dropped.
+pub(super) struct OneFile(File);
+
+impl OneFile {
+    pub fn chosen(event: &Event) -> Option<OneFile> {
+        Self::first(take_chosen(event))
+    }
+
+    pub fn dropped(event: &DragEvent) -> Option<OneFile> {
+        Self::first(listed(&dragged_files(event)?))
+    }
+
+    fn first(found: Found) -> Option<OneFile> {
+        found.into_iter().next()?.1.ok().map(OneFile)
+    }
+
+    pub fn name(&self) -> String {
+        self.0.name()
+    }
+
+    pub fn read_text(self, most_mebibytes: u32, done: Callback<Result<String, String>>) {
+        spawn_local(async move {
+            done.emit(match self.0.size() > f64::from(most_mebibytes << 20) {
+                true => Err(format!("the file is larger than {most_mebibytes} MiB")),
+                false => bytes_of(&self.0).await.and_then(|bytes| cvm::decode(&bytes)),
+            })
+        });
+    }
+}
+
+async fn bytes_of(file: &File) -> Result<Vec<u8>, String> {
+    file.array_buffer().await.map(|buffer| Uint8Array::new(&buffer).to_vec()).map_err(unreadable)
+}
+
 async fn walk(entries: Vec<Entry>) -> Found {
     let (mut found, mut seen) = (Found::new(), 0);
     let mut entries = std::collections::VecDeque::from(entries);
@@ -118,7 +160,7 @@ async fn read(mut found: Found) -> Vec<Opened> {
             Ok(_) if opened.len() >= 4 * MOST_FILES || total > 4 * MOST_PROGRAM_BYTES => {
                 Err(opening::too_many())
             }
-            Ok(file) => file.array_buffer().await.map(|it| Uint8Array::new(&it).to_vec()).map_err(unreadable),
+            Ok(file) => bytes_of(&file).await,
             Err(reason) => Err(reason),
         };
         total += bytes.as_ref().map_or(0, Vec::len);
@@ -138,10 +180,7 @@ pub(crate) struct PickerProps {
 pub(crate) fn Picker(props: &PickerProps) -> Html {
     let on_pick = props.on_pick.clone();
     let onchange = move |event: Event| {
-        let (input, on_pick) = (event.target_unchecked_into::<HtmlInputElement>(), on_pick.clone());
-        let found = listed(input.unchecked_ref());
-        // Or choosing the same file again would be no change.
-        input.set_value("");
+        let (found, on_pick) = (take_chosen(&event), on_pick.clone());
         if !found.is_empty() {
             spawn_local(async move { on_pick.emit(read(found).await) });
         }
@@ -164,17 +203,11 @@ pub(crate) struct FilePickerProps {
 /// For one of the files that the lab itself saves, which may be larger than a program's.
 #[component]
 pub(crate) fn FilePicker(props: &FilePickerProps) -> Html {
-    let text = async |file: File| match file.size() > MOST_SAVED_BYTES as f64 {
-        true => Err(format!("the file is larger than {} MiB", MOST_SAVED_BYTES >> 20)),
-        false => cvm::decode(&Uint8Array::new(&file.array_buffer().await.map_err(unreadable)?).to_vec()),
-    };
     let on_pick = props.on_pick.clone();
     let onchange = move |event: Event| {
-        let (input, on_pick) = (event.target_unchecked_into::<HtmlInputElement>(), on_pick.clone());
-        if let Some((_, Ok(file))) = listed(input.unchecked_ref()).pop() {
-            spawn_local(async move { on_pick.emit(text(file).await) });
+        if let Some(file) = OneFile::chosen(&event) {
+            file.read_text(MOST_SAVED_MEBIBYTES, on_pick.clone());
         }
-        input.set_value("");
     };
     html! { <label class="button small picker">{&props.label}<input type="file" accept=".json" {onchange} /></label> }
 }

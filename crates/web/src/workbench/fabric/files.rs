@@ -1,29 +1,16 @@
 //! The two files: typed, opened, dropped or taken from an example.
 
-use gloo::events::EventListener;
-use js_sys::Uint8Array;
-use wasm_bindgen::prelude::*;
-use web_sys::{File, FileList, FileReader, HtmlInputElement, HtmlTextAreaElement};
+use web_sys::HtmlTextAreaElement;
 use yew::prelude::*;
 
 use super::when_some;
 use crate::model::fabric::{EXAMPLES, Files, Kind, Saved};
 use crate::workbench::parts::{flag, spoken};
+use crate::workbench::picker::OneFile;
 
 const MOST_MEBIBYTES: u32 = 4;
 /// The style sheet's.
 const LINE_HEIGHT: i32 = 18;
-
-#[wasm_bindgen]
-extern "C" {
-    type Drag;
-
-    #[wasm_bindgen(method, getter, js_name = dataTransfer)]
-    fn cargo(this: &Drag) -> Option<Drag>;
-
-    #[wasm_bindgen(method, getter)]
-    fn files(this: &Drag) -> Option<FileList>;
-}
 
 #[derive(PartialEq, Properties)]
 pub(super) struct Props {
@@ -50,14 +37,14 @@ pub(super) fn FilesPanel(props: &Props) -> Html {
     });
     let open = Callback::from({
         let (change, refusal) = (change.clone(), refusal.setter());
-        move |(kind, file): (Kind, File)| {
+        move |(kind, file): (Kind, OneFile)| {
             let (change, refusal, name) = (change.clone(), refusal.clone(), file.name());
             let done = move |text| match text {
                 Ok(text) => change
                     .emit(Box::new(move |saved| saved.replace(saved.files.clone().with_file(kind, text)))),
                 Err(why) => refusal.set(format!("{name} was not opened: {why}.")),
             };
-            read(&file, done.into());
+            file.read_text(MOST_MEBIBYTES, done.into());
         }
     });
     let files = &props.saved.files;
@@ -97,20 +84,20 @@ pub(super) fn FilesPanel(props: &Props) -> Html {
 
 type Change = Callback<Box<dyn FnOnce(&mut Saved)>>;
 
-fn editor(kind: Kind, files: &Files, node: &NodeRef, change: &Change, open: &Callback<(Kind, File)>) -> Html {
+fn editor(
+    kind: Kind,
+    files: &Files,
+    node: &NodeRef,
+    change: &Change,
+    open: &Callback<(Kind, OneFile)>,
+) -> Html {
     let oninput = change.reform(move |event: InputEvent| {
         let text = event.target_unchecked_into::<HtmlTextAreaElement>().value();
         Box::new(move |saved: &mut Saved| saved.files = saved.files.clone().with(kind, text))
     });
-    let onchange = when_some(open, move |event: Event| {
-        let input: HtmlInputElement = event.target_unchecked_into();
-        let file = input.files()?.get(0)?;
-        // So that the same file can be opened again.
-        input.set_value("");
-        Some((kind, file))
-    });
+    let onchange = when_some(open, move |event: Event| Some((kind, OneFile::chosen(&event)?)));
     let ondrop = when_some(open, move |event: DragEvent| {
-        let file = event.unchecked_ref::<Drag>().cargo()?.files()?.get(0)?;
+        let file = OneFile::dropped(&event)?;
         event.prevent_default();
         Some((kind, file))
     });
@@ -136,26 +123,6 @@ fn editor(kind: Kind, files: &Files, node: &NodeRef, change: &Change, open: &Cal
                 wrap="off" spellcheck="false" autocapitalize="off" autocomplete="off" />
         </div>
     }
-}
-
-fn read(file: &File, done: Callback<Result<String, String>>) {
-    const UNREADABLE: &str = "the browser cannot read it";
-    if file.size() > f64::from(MOST_MEBIBYTES << 20) {
-        return done.emit(Err(format!("it is larger than {MOST_MEBIBYTES} MiB")));
-    }
-    let Some(reader) = FileReader::new().ok().filter(|reader| reader.read_as_array_buffer(file).is_ok())
-    else {
-        return done.emit(Err(UNREADABLE.into()));
-    };
-    let finish = {
-        let reader = reader.clone();
-        move |_: &Event| {
-            let buffer = reader.result().ok().filter(|buffer| !buffer.is_null());
-            let text = buffer.map(|buffer| cvm::decode(&Uint8Array::new(&buffer).to_vec()));
-            done.emit(text.unwrap_or(Err(UNREADABLE.into())));
-        }
-    };
-    EventListener::once(&reader, "loadend", finish).forget();
 }
 
 /// Focuses a textarea, and selects and shows one of its lines.
