@@ -2,7 +2,7 @@
 
 use engine::fabric::Interference;
 use engine::view::Status;
-use engine::{Session, StartError, Stops};
+use engine::{Session, StartError, Stops, Violation};
 
 use super::commands::Command;
 use super::drafts::{VersionChange, VersionMenu};
@@ -82,6 +82,11 @@ pub(crate) trait Subject: 'static {
 
     /// Reads what only this subject draws. There is no session if the code does not start.
     fn observe(&mut self, _session: Option<&Session>, _scene: &mut Scene, _panel: Panel, _is_playing: bool) {}
+
+    /// How the run ends at its current step, where the subject knows more than the session.
+    fn ending(&self, _session: &Session) -> Option<Violation> {
+        None
+    }
 
     /// Its part of a share link.
     fn shown(&self) -> Shown;

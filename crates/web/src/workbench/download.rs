@@ -1,6 +1,6 @@
 //! The files that a run can be saved as.
 
-use engine::view::{run_json, run_svg, run_text};
+use engine::view;
 use gloo::timers::callback::Timeout;
 use js_sys::{Array, Uint8Array};
 use wasm_bindgen::prelude::*;
@@ -41,10 +41,18 @@ impl Download {
     /// Returns what there is to say about the file.
     pub(super) fn save<S: Layout>(self, bench: &Bench<S>) -> Result<Option<String>, JsValue> {
         let (id, session) = (bench.subject.id(), bench.session.as_ref());
+        let export =
+            |run| bench.subject.ending(run).into_iter().fold(view::Export::of(run), view::Export::ending_in);
         match (self, session) {
-            (Download::Run, Some(run)) => save_file(&format!("{id}-run.json"), run_json(run).as_bytes())?,
-            (Download::Text, Some(run)) => save_file(&format!("{id}-run.txt"), run_text(run).as_bytes())?,
-            (Download::Drawing, Some(run)) => save_file(&format!("{id}-run.svg"), run_svg(run).as_bytes())?,
+            (Download::Run, Some(run)) => {
+                save_file(&format!("{id}-run.json"), export(run).json().as_bytes())?
+            }
+            (Download::Text, Some(run)) => {
+                save_file(&format!("{id}-run.txt"), export(run).text().as_bytes())?
+            }
+            (Download::Drawing, Some(run)) => {
+                save_file(&format!("{id}-run.svg"), export(run).svg().as_bytes())?
+            }
             (Download::Capture, Some(session)) => {
                 let capture = session.cluster().capture();
                 save_file(&format!("{id}.pcap"), &capture)?;

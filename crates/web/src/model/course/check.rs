@@ -1,6 +1,6 @@
 //! Check, from the button to its counterexample.
 
-use engine::{Progress, Report, Setup, StartError};
+use engine::{Progress, Recording, Report, Session, Setup, StartError, Violation, ViolationKind};
 
 use super::Course;
 use crate::model::news::News;
@@ -13,6 +13,20 @@ pub(crate) enum CheckState {
     Cancelled,
     Failed(String),
     Done(Report),
+}
+
+/// A counterexample whose ending no session can see, since it is a property of every schedule from there on.
+pub(super) struct Livelock {
+    setup: Setup,
+    run: Recording,
+    violation: Violation,
+}
+
+impl Livelock {
+    pub fn reached_by(&self, setup: &Setup, session: &Session) -> Option<Violation> {
+        let is_at_end = *setup == self.setup && session.position() == session.length();
+        (is_at_end && session.recording() == self.run).then(|| self.violation.clone())
+    }
 }
 
 impl Course {
@@ -75,6 +89,12 @@ impl Bench<Course> {
         let before = self.subject.setup.clone();
         self.enter(Setup { scenario: found.name, inputs: example.inputs, ..Setup::default() });
         self.travel(&|session| _ = session.follow(&example.schedule));
+        let endless = self.session.as_ref().filter(|_| example.violation.kind == ViolationKind::Livelock);
+        self.subject.livelock = endless.map(|session| Livelock {
+            setup: self.subject.setup.clone(),
+            run: session.recording(),
+            violation: example.violation,
+        });
 
         let course = &self.subject;
         let mut notice = String::from("The failing run is in the timeline: use Back to see how it got here.");

@@ -69,6 +69,7 @@ pub(crate) struct Course {
     /// A verdict arrives in full, and makes room for the code once the run moves.
     pub verdict_unfolded: bool,
     checked_edits: Texts,
+    livelock: Option<check::Livelock>,
     news: Vec<News>,
 }
 
@@ -88,6 +89,7 @@ impl Course {
             check_number: 0,
             verdict_unfolded: false,
             checked_edits: Texts::new(),
+            livelock: None,
             news: Vec::new(),
         };
         course.open_act(act);
@@ -194,6 +196,10 @@ impl Subject for Course {
 
     fn suggestion(&self, status: &Status) -> Option<Command> {
         if let NextMove::Command(command) = self.next_move(status) { Some(command) } else { None }
+    }
+
+    fn ending(&self, session: &Session) -> Option<engine::Violation> {
+        self.livelock.as_ref()?.reached_by(&self.setup, session)
     }
 
     fn explains(&self) -> bool {

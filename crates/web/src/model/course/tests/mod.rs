@@ -203,6 +203,20 @@ fn a_counterexample_plays_to_its_violation() {
 }
 
 #[test]
+fn a_livelock_is_the_ending_of_its_own_run_only() {
+    let code = "#include <pthread.h>\nint total;\nstatic void *spin(void *p) { while (!total) {} return p; }\n\
+                void count(void) { pthread_t t; pthread_create(&t, 0, spin, 0); spin(0); }\n";
+    let mut bench = after([edit(code), press(Command::Check)]);
+    bench.apply(answer(&bench));
+    bench.apply(LessonAction::LoadCounterexample(0).into());
+    let ending =
+        |bench: &Bench| bench.subject.ending(bench.session.as_ref().unwrap()).map(|found| found.kind);
+    assert_eq!(ending(&bench), Some(engine::ViolationKind::Livelock));
+    bench.apply(press(Command::Step));
+    assert_eq!(ending(&bench), None);
+}
+
+#[test]
 fn only_an_input_that_parses_restarts_the_run() {
     let typed = |text: &str| {
         after([press(Command::Step), LessonAction::TypeInput("start".into(), text.into()).into()])
