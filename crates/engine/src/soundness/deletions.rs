@@ -104,8 +104,8 @@ fn differences(ids: &[String]) -> Vec<String> {
         let stale =
             listed.difference(&found).map(|line| format!("{id}: listed but does not survive: {line}"));
         differences.extend(unlisted.chain(stale).inspect(|difference| println!("{difference}")));
-        println!("up to {id}: {fixes} fixes, {fates:?}");
     }
+    println!("{fixes} fixes: {fates:?}");
     assert!(fixes > 0);
     differences
 }
