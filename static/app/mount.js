@@ -1,21 +1,21 @@
 // Puts a workbench in an element's shadow root. embed.js of any release may call `load` and `mount`.
 
+import { prepareNotice, Reporter } from "./crash.js";
 import { inlineCode } from "./inline-code.js";
 import { loadLab } from "./loader.js";
-import { root } from "./release.js";
+import { bundle, root } from "./release.js";
 import { attachTips } from "./tips.js";
 
-/** @type {Set<HTMLElement>} They share one WebAssembly instance, so a crash stops them all. */
-const frames = new Set();
+/** @type {Map<HTMLElement, ReturnType<typeof prepareNotice>>} They share one WebAssembly instance, so a crash stops them all. */
+const notices = new Map();
 /** @type {Promise<[import("./loader.js").Lab, CSSStyleSheet]> | undefined} */
 let loading;
 
-/** @param {string} reason */
-function showCrash(reason) {
-  const textContent = `The lab has stopped. This is a fault in the lab, not in your code. Reload the page. ${reason}`;
-  for (const frame of frames) {
-    frame.prepend(Object.assign(document.createElement("p"), { className: "embed-message bad", role: "alert", textContent }));
-  }
+function makeReporter() {
+  return new Reporter(
+    (crash) => notices.forEach((show) => show(crash)),
+    (stack) => stack.includes(bundle),
+  );
 }
 
 /** A constructed sheet needs no `style-src` in the page's policy. */
@@ -26,7 +26,7 @@ async function loadStyles() {
 }
 
 export function load() {
-  loading ??= Promise.all([loadLab(showCrash), loadStyles()]).catch((error) => {
+  loading ??= Promise.all([loadLab(makeReporter), loadStyles()]).catch((error) => {
     loading = undefined;
     throw error;
   });
@@ -69,7 +69,7 @@ export async function mount(host, shadow) {
   frame.append(inside);
   for (const type of ["pointerdown", "focusin", "click"]) frame.addEventListener(type, redirectLink);
   attachTips(frame);
-  frames.add(frame);
+  notices.set(frame, prepareNotice(inside));
   if (!shadow.adoptedStyleSheets.includes(sheet)) shadow.adoptedStyleSheets = [...shadow.adoptedStyleSheets, sheet];
   shadow.replaceChildren(frame);
 
@@ -96,7 +96,7 @@ export async function mount(host, shadow) {
     command,
     unmount() {
       watcher?.disconnect();
-      frames.delete(frame);
+      notices.delete(frame);
       bench.unmount();
     },
   };

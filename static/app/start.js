@@ -1,5 +1,6 @@
 // Starts the site.
 
+import { prepareNotice, Reporter } from "./crash.js";
 import { loadLab } from "./loader.js";
 import { root } from "./release.js";
 import { attachTips } from "./tips.js";
@@ -7,12 +8,6 @@ import { attachTips } from "./tips.js";
 /** The first page's own files come before the copy for offline use. */
 const OFFLINE_DELAY_MILLISECONDS = 1500;
 const KEPT_MILLISECONDS = 60_000;
-
-/** Yew cannot draw after a panic, so the message is already in the page, hidden. @param {string} reason */
-function showCrash(reason) {
-  document.getElementById("crash-reason")?.replaceChildren(reason);
-  document.getElementById("crash")?.removeAttribute("hidden");
-}
 
 async function savePicture() {
   const view = document.querySelector(".side .view:not([hidden])");
@@ -35,8 +30,9 @@ async function keepForOffline() {
   }
 }
 
-const lab = await loadLab(showCrash);
-lab.start_site(document.getElementById("site") ?? document.body);
+const site = document.getElementById("site") ?? document.body;
+const lab = await loadLab(() => new Reporter(prepareNotice(site), (stack) => stack.includes("wasm")));
+lab.start_site(site);
 attachTips(document.body);
 addEventListener("click", ({ target }) => {
   if (target instanceof Element && target.closest("[data-saves-picture]")) savePicture();

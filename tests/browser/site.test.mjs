@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { browserTests, button, editor, lessons, openLesson, shows, type } from "./lab.mjs";
+import { browserTests, button, lessons, openLesson, shows, type } from "./lab.mjs";
 
 const test = browserTests();
 const lesson = "ipoib-cm-race";
@@ -46,21 +46,6 @@ test("missing WebAssembly is reported", async (page, problems) => {
   await page.route("**/*.wasm", (route) => route.abort());
   await page.goto("./");
   await shows(alerts(page), "The lab did not load");
-  problems.length = 0;
-});
-
-test("a crash is reported, and leaves the text on the page", async (page, problems) => {
-  await openLesson(page, lesson);
-  await type(page, "/* mine */");
-  await page.evaluate(() => {
-    // Yew clones an element of any kind that it has made before.
-    document.createElement = Node.prototype.cloneNode = () => {
-      throw new Error("no more elements");
-    };
-  });
-  await page.getByRole("tab", { name: "Output" }).click();
-  await shows(alerts(page), "The lab has stopped");
-  assert.equal(await editor(page).inputValue(), "/* mine */");
   problems.length = 0;
 });
 

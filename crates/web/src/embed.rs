@@ -152,8 +152,9 @@ fn Embed(props: &Props) -> Html {
         Some(Ok((material, visit, trim))) => {
             let (visit, trim, embed) = (Shared(visit.clone()), trim.clone(), props.clone());
             match material.clone() {
-                Material::Lesson(lesson, _) => {
-                    html! { <Kept<Course> source={Shared(lesson)} {visit} {trim} {embed} /> }
+                Material::Lesson(lesson, is_built_in) => {
+                    let folder = (!is_built_in).then(|| Shared(lesson.clone()));
+                    html! { <Kept<Course> source={Shared(lesson)} {folder} {visit} {trim} {embed} /> }
                 }
                 Material::Programs(all) => {
                     html! { <Kept<Sandbox> source={Shared(all)} {visit} {trim} {embed} /> }
@@ -166,6 +167,8 @@ fn Embed(props: &Props) -> Html {
 #[derive(Properties)]
 struct KeptProps<S: Layout> {
     source: Shared<S::Source>,
+    #[prop_or_default]
+    folder: Option<Shared<Lesson>>,
     visit: Shared<Visit>,
     trim: Trim,
     embed: Props,
@@ -188,7 +191,7 @@ fn Kept<S: Layout>(props: &KeptProps<S>) -> Html {
         <>
             {alert}
             <Workbench<S> source={props.source.clone()} {restored} {on_save} autofocus=false {exit}
-                visit={props.visit.clone()} trim={props.trim.clone()}
+                visit={props.visit.clone()} folder={props.folder.clone()} trim={props.trim.clone()}
                 on_ready={props.embed.on_ready.reform(Ok)} on_news={&props.embed.on_news} />
         </>
     }

@@ -14,6 +14,7 @@ use yew::Callback;
 use yew::platform::{spawn_local, time::sleep};
 
 use super::{Project, Search, Settings, SubnetTask, Task, Update};
+use crate::outside::crash;
 
 const PAGE_SLICE_MILLISECONDS: f64 = 8.0;
 const REPORT_MILLISECONDS: f64 = 80.0;
@@ -22,6 +23,9 @@ const REPORT_MILLISECONDS: f64 = 80.0;
 extern "C" {
     #[wasm_bindgen(thread_local_v2, js_namespace = ["import", "meta"], js_name = url)]
     static BUNDLE_URL: String;
+
+    #[wasm_bindgen(js_name = reportError)]
+    fn report_error(reason: &str);
 }
 
 /// A task under way. Dropping it cancels the task.
@@ -113,12 +117,14 @@ fn start_worker(state: &Rc<State>) -> Result<(), JsValue> {
         state.on_update.emit(update);
     });
     let weak = Rc::downgrade(state);
+    let report_crash = crash::watch_search();
     let cancelable = EventListenerOptions::enable_prevent_default();
     let on_error = EventListener::new_with_options(&worker, "error", cancelable, move |event| {
         event.prevent_default();
         let Some(state) = weak.upgrade() else { return };
         state.end_worker();
         if state.worker_started.get() {
+            report_crash(&js_sys::Reflect::get(event, &"message".into()).unwrap_or_default());
             let reason = "the lab's search crashed or ran out of memory. This says nothing about your code.";
             state.on_update.emit(Update::Failed(reason.into()));
         } else {
@@ -154,6 +160,7 @@ fn advance_for(search: &mut Search, milliseconds: f64) -> Update {
 /// The worker's entry point: does one task, and hands each update to `post` as JSON.
 #[wasm_bindgen]
 pub fn run_job(request: &str, post: &Function) -> Result<(), JsValue> {
+    crash::on_panic(report_error);
     let mut search = serde_json::from_str::<Request>(request).map_err(JsError::from)?.search();
     loop {
         let update = advance_for(&mut search, REPORT_MILLISECONDS);

@@ -41,6 +41,7 @@ use scene::Scene;
 pub(crate) use subject::Subject;
 use trim::Trim;
 use visit::Replay;
+use visit::trail::{Deed, Trail, Witness};
 
 #[derive(Clone)]
 pub(crate) enum Action {
@@ -105,6 +106,9 @@ pub(crate) struct Bench<S: ?Sized = dyn Subject> {
     pub trim: Trim,
     pub folds: Folds,
     replay: Option<Replay>,
+    /// Those of a link, with the next one last.
+    deeds_ahead: Vec<Deed>,
+    trail: Trail,
     /// Milliseconds since any fixed time. It only bounds the work done in one frame.
     clock: fn() -> f64,
     inspected: Option<(String, usize)>,
@@ -114,8 +118,15 @@ pub(crate) struct Bench<S: ?Sized = dyn Subject> {
 }
 
 impl<S: Subject> Bench<S> {
+    #[cfg(test)]
     pub fn new(subject: S, clock: fn() -> f64) -> Self {
-        let mut bench = Bench {
+        let mut bench = Bench::unstarted(subject, clock, std::rc::Rc::new(|_| {}));
+        bench.apply(Action::Compile);
+        bench
+    }
+
+    pub fn unstarted(subject: S, clock: fn() -> f64, witness: Witness) -> Self {
+        Bench {
             session: None,
             failure: None,
             dirty: true,
@@ -134,14 +145,14 @@ impl<S: Subject> Bench<S> {
             trim: Trim::default(),
             folds: Folds::default(),
             replay: None,
+            deeds_ahead: Vec::new(),
+            trail: Trail::new(witness),
             clock,
             inspected: None,
             typing: false,
             scene_is_old: true,
             subject,
-        };
-        bench.apply(Action::Compile);
-        bench
+        }
     }
 
     pub fn set_trim(&mut self, trim: Trim) {
@@ -158,6 +169,16 @@ impl<S: Subject> Bench<S> {
         if self.trim.forbids(&action) {
             return;
         }
+        let is_tick = matches!(action, Action::Tick(_));
+        self.apply_witnessed(action);
+        if is_tick {
+            self.do_next_deed();
+        } else if self.playing.is_none() {
+            self.deeds_ahead.clear();
+        }
+    }
+
+    fn reduce(&mut self, action: Action) {
         if let Some(own) = self.apply_shared(action) {
             S::handle(self, own);
         }

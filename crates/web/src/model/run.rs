@@ -92,6 +92,8 @@ impl<S: Subject + ?Sized> Bench<S> {
     }
 
     pub(super) fn restart(&mut self) {
+        self.dirty = true;
+        self.trail.start_at(self.visit());
         match self.subject.start() {
             Ok(session) => (self.session, self.failure) = (Some(session), None),
             Err(failure) => {

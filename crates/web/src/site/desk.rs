@@ -56,13 +56,8 @@ pub(super) fn Desk<S: Layout>(props: &Props<S>) -> Html {
         }
     });
     let share = |part: Part| {
-        let (sharing, folder) = (sharing.setter(), props.folder.clone());
-        let show = Callback::from(move |mut visit: Visit| {
-            if let Shown::Lesson(shown) = &mut visit.shown {
-                shown.folder = folder.as_ref().map(|lesson| lesson.0.files().clone());
-            }
-            sharing.set(Some((part, Shared(Rc::new(visit)))));
-        });
+        let sharing = sharing.setter();
+        let show = Callback::from(move |visit: Visit| sharing.set(Some((part, Shared(Rc::new(visit))))));
         let give_keys_back = give_keys_back.clone();
         remote.reform(move |event| {
             give_keys_back.emit(event);
@@ -95,7 +90,7 @@ pub(super) fn Desk<S: Layout>(props: &Props<S>) -> Html {
                 {alert}
                 if props.visit.is_some() { <VisitBanner remote={&*remote} on_keep={props.on_keep.clone()} /> }
                 <Workbench<S> source={props.source.clone()} {restored} {on_save} autofocus=true
-                    exit={props.exit.clone()} visit={props.visit.clone()} {on_ready} />
+                    exit={props.exit.clone()} visit={props.visit.clone()} folder={props.folder.clone()} {on_ready} />
                 if let Some((part, visit)) = Option::clone(&sharing) {
                     <ShareDialog {part} {visit} remote={&*remote} {on_close} />
                 }

@@ -23,7 +23,7 @@ mod versions;
 
 use std::rc::Rc;
 
-use engine::Session;
+use engine::{Lesson, Session};
 use gloo::render::{AnimationFrame, request_animation_frame};
 use gloo::timers::callback::Timeout;
 use wasm_bindgen::JsCast;
@@ -38,6 +38,7 @@ use crate::model::sandbox::{Export, SandboxAction};
 use crate::model::trim::Trim;
 use crate::model::visit::Visit;
 use crate::model::{Action, Bench, Subject};
+use crate::outside::crash;
 use parts::View;
 
 const COMPILE_DELAY_MILLISECONDS: u32 = 350;
@@ -95,12 +96,21 @@ pub(crate) struct Props<S: Layout> {
     /// A shared run to open. Its record is saved only once the reader has changed something.
     #[prop_or_default]
     pub visit: Option<Shared<Visit>>,
+    /// A lesson that is not built in, and so travels in its links.
+    #[prop_or_default]
+    pub folder: Option<Shared<Lesson>>,
     #[prop_or_default]
     pub trim: Trim,
     #[prop_or_default]
     pub on_ready: Callback<Remote>,
     #[prop_or_default]
     pub on_news: Option<Callback<News>>,
+}
+
+impl<S: Layout> Props<S> {
+    fn folder(&self) -> Option<Rc<Lesson>> {
+        self.folder.clone().map(|lesson| lesson.0)
+    }
 }
 
 impl<S: Layout> PartialEq for Props<S> {
@@ -146,12 +156,17 @@ impl<S: Layout> Component for Workbench<S> {
     fn create(context: &Context<Self>) -> Self {
         let props = context.props();
         let subject = S::open(props.source.0.clone(), S::Saved::clone(&props.restored));
-        let mut bench = Bench::new(subject, js_sys::Date::now);
+        let mut bench = Bench::unstarted(subject, js_sys::Date::now, crash::witness(props.folder()));
         if let Some(visit) = &props.visit {
             bench.arrive(&visit.0);
             if *props.restored != S::Saved::default() {
                 bench.notice.get_or_insert("What you changed here before is in the menu of versions.".into());
             }
+        } else if crash::take_caution() {
+            // Starting it again would crash again, and the code could never be changed.
+            bench.notice = Some("The lab stopped while it started this code, so it has not tried again. Edit the code, or press Step.".into());
+        } else {
+            bench.apply(Action::Compile);
         }
         bench.set_trim(props.trim.clone());
         Workbench {
@@ -180,7 +195,7 @@ impl<S: Layout> Component for Workbench<S> {
             }
             Message::Describe(reply) => {
                 self.bench.apply(Action::Compile);
-                reply.emit(self.bench.visit());
+                reply.emit(self.bench.visit().with_folder(context.props().folder().as_deref()));
                 return true;
             }
             Message::TakeFocus => {

@@ -42,9 +42,13 @@ fn too_large() -> String {
 }
 
 impl Visit {
+    pub fn to_json(&self) -> String {
+        json(self)
+    }
+
     /// What follows `#/share/`. `None` if no lab would open it.
     pub fn to_code(&self) -> Option<String> {
-        let json = Some(json(self)).filter(|json| json.len() <= MOST_BYTES)?;
+        let json = Some(self.to_json()).filter(|json| json.len() <= MOST_BYTES)?;
         let packed = miniz_oxide::deflate::compress_to_vec_zlib(json.as_bytes(), 8);
         Some(format!("{FORMAT}.{}", URL_SAFE_NO_PAD.encode(packed))).filter(|code| code.len() <= LONGEST_CODE)
     }

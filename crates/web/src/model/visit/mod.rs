@@ -3,10 +3,11 @@
 pub(crate) mod link;
 #[cfg(test)]
 mod tests;
+pub(crate) mod trail;
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use engine::{Inputs, Recording, Replayed, Schedule, Texts};
+use engine::{Inputs, Lesson, Recording, Replayed, Schedule, Texts};
 use serde::{Deserialize, Serialize};
 
 use super::pace::{Pace, Playing};
@@ -14,6 +15,7 @@ use super::sandbox::project::Project;
 use super::sandbox::{Settings, Typed};
 use super::{Bench, Panel, Subject};
 use crate::format::{counted, grouped};
+use trail::Deed;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Visit {
@@ -28,6 +30,9 @@ pub(crate) struct Visit {
     pub file: String,
     #[serde(default)]
     pub breakpoints: BTreeMap<String, BTreeSet<u32>>,
+    /// What to do on arrival. Only the link of a crash has any.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub then: Vec<Deed>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -83,8 +88,16 @@ pub(crate) struct Replay {
 impl Visit {
     /// The default schedule as far as `step`.
     pub fn at(shown: Shown, step: u64) -> Visit {
-        let (panel, file, breakpoints) = Default::default();
-        Visit { shown, moves: Recording::usual(step), step, panel, file, breakpoints }
+        let (panel, file, breakpoints, then) = Default::default();
+        Visit { shown, moves: Recording::usual(step), step, panel, file, breakpoints, then }
+    }
+
+    /// A lesson that is not built in has to travel whole.
+    pub fn with_folder(mut self, folder: Option<&Lesson>) -> Visit {
+        if let Shown::Lesson(shown) = &mut self.shown {
+            shown.folder = folder.map(|lesson| lesson.files().clone());
+        }
+        self
     }
 }
 
@@ -97,6 +110,7 @@ impl<S: Subject + ?Sized> Bench<S> {
             panel: self.panel.name().to_owned(),
             file: self.file.clone(),
             breakpoints: self.breakpoints.clone(),
+            then: Vec::new(),
         }
     }
 
@@ -106,6 +120,7 @@ impl<S: Subject + ?Sized> Bench<S> {
         self.text_revision += 1;
         self.panel = Panel::called(&visit.panel).unwrap_or(self.subject.first_panel());
         self.restart();
+        self.trail.start_at(Visit { then: Vec::new(), ..visit.clone() });
         self.notice = remark;
         self.breakpoints.clone_from(&visit.breakpoints);
         self.start_replay(Replay {
@@ -115,6 +130,8 @@ impl<S: Subject + ?Sized> Bench<S> {
             expected: (visit.moves != Recording::usual(visit.step)).then(|| visit.moves.steps()),
             file: visit.file.clone(),
         });
+        self.deeds_ahead = visit.then.iter().rev().cloned().collect();
+        self.wait_for_deeds();
         self.read_scene();
     }
 

@@ -167,3 +167,45 @@ fn a_bad_link_says_what_is_wrong_with_it() {
             .contains("8 MiB")
     );
 }
+
+#[test]
+fn the_trail_leads_back_to_every_state_of_a_run() {
+    let lesson = lesson(&root().join("static/lessons/ipoib-cm-race"));
+    let evidence = Rc::new(std::cell::RefCell::new(None::<Visit>));
+    let witness = Rc::new({
+        let evidence = evidence.clone();
+        move |clue: trail::Clue| match clue {
+            trail::Clue::Visit(visit) => drop(evidence.replace(Some(visit))),
+            trail::Clue::Deeds(deeds) => {
+                evidence.borrow_mut().iter_mut().for_each(|it| it.then = deeds.to_vec())
+            }
+        }
+    });
+    let mut bench = Bench::unstarted(Course::new(lesson.clone(), Saved::default()), || 0.0, witness);
+    let (step, back) = (Action::Command(Command::Step), Action::Command(Command::Back));
+    let moves = (0..4).map(|index| Action::Command(Command::Move(index)));
+    let actions = [Action::Compile, step.clone(), step.clone()].into_iter().chain(moves.clone());
+    let later = [back.clone(), step.clone(), LessonAction::ShowMe.into(), back, Action::Seek(3)];
+    for action in actions.chain(later).chain(moves.rev()).chain([Action::OpenPanel(Panel::Output), step]) {
+        bench.apply(action);
+        let mut visitor = arrive(&lesson, &by_link(evidence.borrow().as_ref().unwrap()));
+        while visitor.playing.is_some() {
+            visitor.apply(Action::Tick(0.0));
+        }
+        let seen = |bench: &Bench<Course>| (bench.position(), bench.last_step().cloned(), bench.panel.name());
+        assert_eq!(seen(&visitor), seen(&bench));
+    }
+}
+
+#[test]
+fn a_crash_link_of_format_1_repeats_its_deeds() {
+    let (lesson, visit) = sample();
+    let then = r#","then":[{"open":"output"},{"reach":1},{"move":0},"check","hunt","finish"]}"#;
+    let json = visit.to_json().strip_suffix('}').unwrap().to_owned() + then;
+    let mut bench = arrive(&lesson, &serde_json::from_str(&json).unwrap());
+    while bench.playing.is_some() {
+        bench.apply(Action::Tick(0.0));
+    }
+    assert_eq!(bench.panel.name(), "output");
+    assert!(matches!(bench.subject.check, crate::model::course::CheckState::Running(_)));
+}
