@@ -5,11 +5,11 @@
 
 use std::ops::Range;
 
-use serde::Deserialize;
 use toml::Spanned;
-use toml::de::{DeTable, DeValue, Error, ValueDeserializer};
+use toml::de::{DeTable, DeValue};
 
 use super::manifest::Manifest;
+use super::reader::{Error, Node, read};
 use super::{FORMAT, MANIFEST, Mistake, limits};
 use crate::words::listed;
 
@@ -19,8 +19,6 @@ const STAND_INS: [&str; 6] = ["'0'", "0", "[]", "{}", "'neutral'", "'fabric'"];
 const NOWHERE: Range<usize> = usize::MAX..usize::MAX;
 /// Other parts depend on these keys, and on the root's arrays. Without them, good references would look bad.
 const LOAD_BEARING: [&str; 7] = ["name", "editable", "replaces", "required", "hosts", "choices", "pkeys_of"];
-
-type Node<'t> = Spanned<DeValue<'t>>;
 
 pub(super) struct Document<'t> {
     text: &'t str,
@@ -70,7 +68,7 @@ impl<'t> Document<'t> {
         }
         let mut attempt = 0;
         while self.mistakes.len() < MOST_MISTAKES {
-            let error = match Manifest::deserialize(ValueDeserializer::from(self.root.clone())) {
+            let error = match read(&self.root) {
                 Ok(manifest) => {
                     return (!self.patched.iter().any(|path| is_load_bearing(path))).then_some(manifest);
                 }

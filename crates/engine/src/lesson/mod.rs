@@ -8,6 +8,7 @@ mod limits;
 mod load;
 pub(crate) mod manifest;
 mod mistake;
+mod reader;
 mod stage;
 mod story;
 mod validate;
