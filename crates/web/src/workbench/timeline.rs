@@ -113,7 +113,7 @@ fn Lanes(props: &LanesProps) -> Html {
         );
         let style = format!("--at:{};--row:{}", block.index - shown.start, block.lane);
         html! {
-            <div {class} ~style={style} title={block.label.clone()}>{block.fails.then_some("✕ ")}{&block.label}</div>
+            <div key={block.index} {class} ~style={style} title={block.label.clone()}>{block.fails.then_some("✕ ")}{&block.label}</div>
         }
     };
     html! {
@@ -122,7 +122,7 @@ fn Lanes(props: &LanesProps) -> Html {
                 for (lane, name) in props.names.iter().enumerate() { <div>{actor_name(lane, name)}</div> }
             </div>
             <div class="track" ref={track} onpointerdown={&seek} onpointermove={&seek}>
-                {for props.blocks.iter().filter(in_view).map(block)}
+                {props.blocks.iter().filter(in_view).map(block).collect::<Html>()}
                 <div class="playhead" ~style={format!("--at:{}", props.position - shown.start)} />
             </div>
         </div>

@@ -63,9 +63,9 @@ pub(super) fn draw(ladder: &Ladder, focus: Option<PacketId>, controls: Controls)
                 <div class="rungs">
                     <svg aria-hidden="true">
                         {for lines}
-                        {for ladder.packets.iter().map(|packet| sheet.flight(packet))}
+                        {ladder.packets.iter().map(|packet| sheet.flight(packet)).collect::<Html>()}
                     </svg>
-                    {for sheet.rows.iter().enumerate().map(|(index, row)| sheet.row(index, row))}
+                    {sheet.keyed_rows()}
                 </div>
                 if ladder.has_earlier { <p class="footnote">{"Go back in the run to see what came before."}</p> }
             </div>
@@ -104,7 +104,7 @@ impl Sheet<'_> {
             (self.focus == Some(packet.id)).then_some("focus"),
         );
         html! {
-            <g {class}>
+            <g key={packet.id} {class}>
                 <line {x1} {y1} x2={x2.clone()} y2={y2.clone()} />
                 if matches!(packet.fate, Fate::Lost { .. }) {
                     <text x={x2} y={y2} dy="5">{"✕"}</text>
@@ -113,6 +113,21 @@ impl Sheet<'_> {
                 }
             </g>
         }
+    }
+
+    /// The window slides as the run goes on. Keys let the rows that stay be left alone.
+    fn keyed_rows(&self) -> Html {
+        let (mut step, mut within_step) = (0, 0);
+        let keyed = |(index, row): (usize, &Row)| {
+            within_step += 1;
+            if let Row::Rung(rung) = row
+                && rung.position > step
+            {
+                (step, within_step) = (rung.position, 0);
+            }
+            html! { <key={format!("{step}.{within_step}")}>{self.row(index, row)}</> }
+        };
+        self.rows.iter().enumerate().map(keyed).collect()
     }
 
     fn row(&self, index: usize, row: &Row) -> Html {
