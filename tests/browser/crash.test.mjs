@@ -27,17 +27,17 @@ int main(void) {
 }
 `;
 
-test("a crash is reported, and the text stays on the page and survives a reload", async (page, problems) => {
+test("a panic is reported, and the text stays on the page and survives a reload", async (page, problems) => {
   await openLesson(page, "ipoib-cm-race");
   await type(page, "/* mine */");
   await page.evaluate(() => {
-    // Yew clones an element of any kind that it has made before.
-    document.createElement = Node.prototype.cloneNode = () => {
-      throw new Error("no more elements");
+    // Yew panics when this fails.
+    Element.prototype.setAttribute = () => {
+      throw new Error("no more attributes");
     };
   });
   await page.getByRole("tab", { name: "Output" }).click();
-  await shows(notice(page), "The lab has stopped");
+  await shows(notice(page), /The lab has stopped.*panicked/s);
   const first = page.locator(".editor textarea").first();
   assert.equal(await first.inputValue(), "/* mine */");
   assert.equal(await first.isEditable(), false);
@@ -48,7 +48,6 @@ test("a crash is reported, and the text stays on the page and survives a reload"
 
 test("the link and the file repeat a crash in mid-run", async (page, problems, { site }) => {
   await page.context().addInitScript(chokeOn, "1234566");
-  await openSandbox(page);
   await paste(page, program);
   while (!(await notice(page).isVisible())) await button(page, "Step").click();
   const address = await link(page);
