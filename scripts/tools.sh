@@ -126,6 +126,20 @@ need_reference_compiler() {
     has_verbs_header || die "gcc cannot include <rdma/rdma_verbs.h>; the native tests need Linux, libibverbs and librdmacm"
 }
 
+# Debian's package starts a subnet manager on any real adapter, so its program is unpacked and not installed.
+unpack_opensm() {
+    apt_install libopensm-dev infiniband-diags
+    mkdir -p "$1" && cd "$1" && apt-get -qq download opensm && dpkg --extract opensm_*.deb . && ln -s usr/sbin bin
+}
+
+# What the benchmarks run beside the lab. Without apt, the row of a missing one says so.
+need_peers() {
+    need_reference_compiler
+    can_use_apt || return 0
+    { have spin && have ibsim; } || apt_install spin ibsim-utils
+    have opensm || [ -x /usr/sbin/opensm ] || install_cached opensm unpack_opensm "$cache/opensm"
+}
+
 need_node() {
     node_is_recent && return
     # conda-forge first: distributions often have an older one.

@@ -39,7 +39,11 @@ async function timeLesson(page, lesson) {
 
 export async function checks({ newPage, lessons }) {
   table("Edit to verdict", "Lesson", "Scenarios", "Version", "Verdict", "Time");
-  row("SPIN", "Generate, compile and search", "The IPoIB race, fixed", "Verified", ms(median(await repeat(5, timeSpin))));
+  const spin = await repeat(5, timeSpin).then(
+    (times) => ["Verified", ms(median(times))],
+    (error) => [`not measured: ${error.message}`, ""],
+  );
+  row("SPIN", "Generate, compile and search", "The IPoIB race, fixed", ...spin);
   for (const lesson of lessons) {
     const page = await newPage();
     await page.goto(`#/lesson/${lesson}`);
