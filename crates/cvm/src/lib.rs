@@ -29,7 +29,7 @@ pub use host::{
     Event, Flow, Host, NoteKind, Obstacle, Pace, Ran, Split, Stop, SystemCall, ThreadId, Wait, WaitOn,
 };
 pub use inspect::{Expression, Instance, Unavailable, Value, Variable};
-pub use machine::{Call, Frame, Machine};
+pub use machine::{Call, Distance, Frame, Machine};
 pub use memory::{HeapBlock, Memory, Touch, WatchId};
 pub use preprocess::{Files, Header, Prototype};
 pub use program::Program;

@@ -18,6 +18,11 @@ const PARTS_OF_A_RUN: usize = 256;
 /// The steps between two questions whether to go on.
 pub(crate) const STEPS_PER_GLANCE: usize = 64;
 
+/// A sprint ends at a multiple of this at the latest, where it leaves a snapshot.
+const LONGEST_SPRINT: usize = 1 << 16;
+/// The single steps after a sprint that gained less than the first. They double, up to the second.
+const RESTS: (usize, usize) = (64, 4096);
+
 /// The world after some steps of a run.
 #[derive(Clone)]
 pub(crate) struct Cursor {
@@ -27,11 +32,26 @@ pub(crate) struct Cursor {
     pub last: Option<Action>,
     /// The position after the latest move of the adapters or the network.
     pub last_traffic: usize,
+    /// When a sprint is next worth a try, and how long the rest until then is.
+    next_sprint: usize,
+    rest: usize,
 }
 
 impl Cursor {
     pub fn new(world: World) -> Self {
-        Self { world, position: 0, last: None, last_traffic: 0 }
+        Self { world, position: 0, last: None, last_traffic: 0, next_sprint: 0, rest: 0 }
+    }
+
+    /// Takes as many default steps as [`World::sprint`] can, but none past `end`. False if that is none.
+    fn sprint(&mut self, end: usize) -> bool {
+        let Some(Action::Thread(thread)) = self.last else { return false };
+        let end = end.min((self.position + 1).next_multiple_of(LONGEST_SPRINT));
+        let steps = self.world.sprint(thread, end.saturating_sub(self.position) as u64) as usize;
+        self.position += steps;
+        self.rest = if steps < RESTS.0 { (2 * self.rest).clamp(RESTS.0, RESTS.1) } else { 0 };
+        // Whatever stopped it takes a step of its own.
+        self.next_sprint = self.position + if self.position == end { 0 } else { self.rest.max(1) };
+        steps > 0
     }
 }
 
@@ -103,6 +123,21 @@ impl Timeline {
         effect
     }
 
+    /// Takes many upcoming actions at once if they have no events, but none past `end`, and records the new ones.
+    pub fn play_sprint(&mut self, cursor: &mut Cursor, end: usize) -> bool {
+        let has_moved = self.sprint(cursor, end);
+        self.length = self.length.max(cursor.position);
+        if has_moved && cursor.position.is_multiple_of(LONGEST_SPRINT) {
+            self.snapshots.keep(cursor);
+        }
+        has_moved
+    }
+
+    fn sprint(&self, cursor: &mut Cursor, end: usize) -> bool {
+        let departure = |from| self.departures.range(from..).next().map_or(end, |(&at, _)| at.min(end));
+        cursor.position >= cursor.next_sprint && cursor.sprint(departure(cursor.position))
+    }
+
     fn apply(&self, cursor: &mut Cursor, action: Action, sink: &mut dyn Sink) -> Effect {
         let effect = match self.interventions.get(&cursor.position) {
             Some(intervention) => {
@@ -131,7 +166,8 @@ impl Timeline {
         if !(nearest.position..=position).contains(&cursor.position) {
             *cursor = nearest.clone();
         }
-        while cursor.position < position && self.replay(cursor, &mut Silent) {}
+        let end = position.min(self.length);
+        while cursor.position < end && (self.sprint(cursor, end) || self.replay(cursor, &mut Silent)) {}
     }
 
     pub fn cursor_at(&self, position: usize) -> Cursor {
@@ -147,8 +183,11 @@ impl Timeline {
         while cursor.position < position
             && let Some(action) = self.upcoming(&cursor)
         {
-            self.play(&mut cursor, action, &mut Silent);
-            if cursor.position.is_multiple_of(STEPS_PER_GLANCE) && !goes_on() {
+            let has_sprinted = self.play_sprint(&mut cursor, position);
+            if !has_sprinted {
+                self.play(&mut cursor, action, &mut Silent);
+            }
+            if (has_sprinted || cursor.position.is_multiple_of(STEPS_PER_GLANCE)) && !goes_on() {
                 break;
             }
         }

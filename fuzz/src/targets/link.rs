@@ -86,7 +86,8 @@ fn clock() -> f64 {
 }
 
 fn arrive(subject: impl Subject, visit: &Visit) {
-    let mut bench = Bench::new(subject, clock);
+    let mut bench = Bench::unstarted(subject, clock, Rc::new(|_| {}));
+    bench.apply(Action::Compile);
     bench.arrive(visit);
     bench.apply(Action::Tick(16.0));
     assert!(bench.live().is_some() != bench.failure.is_some(), "it neither runs nor says why");

@@ -11,17 +11,17 @@ const crate = (path) => new URL(`../../../crates/${path}`, import.meta.url);
 const read = (path) => readFileSync(crate(path), "utf8");
 const lineCount = (text) => text.split("\n").length;
 
-/** The tests' recorded verbs programs as one file, with their own names numbered to keep them apart. */
+/** The tests' recorded verbs programs as one file, with their functions numbered to keep them apart. */
 function verbsProgram(lines) {
   const folder = "engine/tests/reference";
   const parts = readdirSync(crate(folder)).sort().filter((name) => name.endsWith(".c")).map((name) => read(`${folder}/${name}`));
-  const usable = parts.filter((part) => part.match(/#include "/g)?.length === 1 && part.includes('"rig.h"'));
+  const hasOnlyFunctions = (part) => !/^(#define|#include "(?!rig)|enum|struct|typedef|static [^(]*([=;{]|$))/m.test(part);
+  const usable = parts.filter((part) => part.includes('"rig.h"') && hasOnlyFunctions(part));
   let [text, count] = [read(`${folder}/rig.h`), 0];
   while (lineCount(text) < lines) {
     const part = usable[count++ % usable.length].replace('#include "rig.h"', "");
-    const declarations = part.match(/^(static|int main|#define|enum).*/gm).join("\n").replace(/\(.*|= ?[^,;}]*/g, ";");
-    const names = new Set(declarations.match(/\w+(?=\s*[,;[}])|(?<=#define )\w+/g));
-    text += part.replace(/(?<![.>\w\\%])\w+/g, (word) => (names.has(word) ? `${word}_${count}` : word));
+    const names = new Set(part.match(/(?<=^\w[^(\n]*)\b\w+(?=\()/gm));
+    text += part.replace(/(?<![.>\w])\w+(?=\()/g, (word) => (names.has(word) ? `${word}_${count}` : word));
   }
   const calls = Array.from({ length: count }, (_, index) => `    main_${index + 1}();\n`).join("");
   return `${text}int main(void)\n{\n${calls}}\n`;

@@ -1,6 +1,6 @@
 //! One run of a thread: C code and native functions by turns, until something stops it.
 
-use super::execute::{Audience, Run};
+use super::execute::{Audience, COUNTED, Mode, PLAIN, Run};
 use super::meter::Meter;
 use super::thread::{PHASE, RETURNED, Slot, Status};
 use super::{Call, Machine, arithmetic, explain};
@@ -14,7 +14,7 @@ use crate::program::Body;
 impl Machine {
     /// Runs one thread as far as `pace` allows. A thread that cannot run stays as it is, and says why.
     pub fn run(&mut self, thread: ThreadId, host: &mut dyn Host, pace: Pace<'_>) -> Ran {
-        self.run_metered::<false>(thread, host, Meter::new(pace))
+        self.run_metered::<PLAIN>(thread, host, Meter::new(pace))
     }
 
     /// Runs at most this many bytecode instructions, and none after a call of a native function. It stops with
@@ -23,18 +23,17 @@ impl Machine {
     pub fn run_instructions(&mut self, thread: ThreadId, host: &mut dyn Host, instructions: u32) -> Ran {
         let mut meter = Meter::new(Pace::fuel(u64::MAX));
         meter.instructions = instructions;
-        self.run_metered::<true>(thread, host, meter)
+        self.run_metered::<COUNTED>(thread, host, meter)
     }
 
-    /// `COUNTED` is a constant so that ordinary runs pay nothing for it.
-    fn run_metered<const COUNTED: bool>(
+    fn run_metered<const MODE: Mode>(
         &mut self,
         thread: ThreadId,
         host: &mut dyn Host,
         mut meter: Meter<'_>,
     ) -> Ran {
         let fuel = meter.fuel;
-        let stop = self.drive::<COUNTED>(thread, host, &mut meter).unwrap_or_else(|mut fault| {
+        let stop = self.drive::<MODE>(thread, host, &mut meter).unwrap_or_else(|mut fault| {
             let position =
                 || self.process.thread(thread).map(|thread| thread.position(&self.process.program));
             fault.span = fault.span.or_else(position);
@@ -44,7 +43,7 @@ impl Machine {
         Ran { stop, statements: fuel - meter.fuel, touched_shared: meter.touched_shared }
     }
 
-    fn drive<const COUNTED: bool>(
+    fn drive<const MODE: Mode>(
         &mut self,
         id: ThreadId,
         host: &mut dyn Host,
@@ -60,13 +59,13 @@ impl Machine {
         // What the native function on top of the stack has just asked for.
         let mut answer = None;
         loop {
-            let audience = Audience { host, listening, noted: &mut self.noted };
+            let audience = Audience { host: Some(&mut *host), listening, noted: &mut self.noted };
             let stop = self.process.with_run(id, meter, Some(audience), |run| {
                 let stop = match answer.take() {
                     Some((flow, result_high)) => run.follow(flow, result_high)?,
                     None => run.leave_first_statement(),
                 };
-                if stop.is_some() { Ok(stop) } else { run.execute::<COUNTED>() }
+                if stop.is_some() { Ok(stop) } else { run.execute::<MODE>() }
             })?;
             match stop {
                 Some(Stop::Exited(status)) => return Ok(Stop::Exited(*self.exit_status.insert(status))),
@@ -82,7 +81,7 @@ impl Machine {
                 self.process.memory.stand_at(position);
             }
             answer = self.enter_native(id, host, meter)?;
-            if COUNTED {
+            if MODE == COUNTED {
                 meter.instructions = 0;
             }
             if listening {
@@ -143,7 +142,7 @@ impl Machine {
 impl Run<'_, '_> {
     /// The statement that a run starts on costs fuel, but does not pause it.
     #[inline(always)]
-    fn leave_first_statement(&mut self) -> Option<Stop> {
+    pub(super) fn leave_first_statement(&mut self) -> Option<Stop> {
         let call = self.thread.calls.last_mut()?;
         let code = self.program.function(call.function).code()?;
         if let Op::Statement { .. } = code.ops[call.pc as usize] {

@@ -19,6 +19,12 @@ use crate::memory::{Memory, Touch, Word};
 use crate::program::Program;
 use crate::types::Scalar;
 
+/// What a run counts besides its statements. It is a constant, so that plain runs pay nothing for the others.
+pub(super) type Mode = u8;
+pub(super) const PLAIN: Mode = 0;
+pub(super) const COUNTED: Mode = 1;
+pub(super) const SPRINT: Mode = 2;
+
 /// One thread, and everything that it needs to run C code.
 pub(super) struct Run<'a, 'p> {
     pub program: &'a Program,
@@ -32,7 +38,8 @@ pub(super) struct Run<'a, 'p> {
 }
 
 pub(super) struct Audience<'a> {
-    pub host: &'a mut dyn Host,
+    /// `None` in a sprint.
+    pub host: Option<&'a mut dyn Host>,
     pub listening: bool,
     /// The instructions that have raised a note.
     pub noted: &'a mut Rc<BTreeSet<u32>>,
@@ -52,13 +59,13 @@ enum Break {
 
 impl<'a> Run<'a, '_> {
     /// Gives `None` once the innermost call is that of a native function.
-    pub(super) fn execute<const COUNTED: bool>(&mut self) -> Result<Option<Stop>, Fault> {
+    pub(super) fn execute<const MODE: Mode>(&mut self) -> Result<Option<Stop>, Fault> {
         let program = self.program;
         loop {
             let Some(call) = self.thread.calls.last() else { return Ok(Some(Stop::ThreadEnded)) };
             let Some(mut code) = program.function(call.function).code() else { return Ok(None) };
             let mut reason = Break::Step;
-            let pc = self.inner_loop::<COUNTED>(&mut code, &mut reason);
+            let pc = self.inner_loop::<MODE>(&mut code, &mut reason);
             if self.memory.has_watches() {
                 // What narration looks at is not the program's doing.
                 let is_narration = matches!(code.ops[pc], Op::Assigned { .. } | Op::Return { .. });
@@ -75,6 +82,9 @@ impl<'a> Run<'a, '_> {
                     if let Some(stop) = self.step(code, pc)? {
                         return Ok(Some(stop));
                     }
+                    if MODE == SPRINT && self.meter.has_noted {
+                        return Ok(Some(Stop::Shared));
+                    }
                 }
             }
         }
@@ -88,7 +98,7 @@ impl<'a> Run<'a, '_> {
     /// Gives the instruction that it stopped at, in the function that `current` then names. The reason is left
     /// alone if it is `Step`, since a result that each instruction had to set would slow them all.
     #[inline(never)]
-    fn inner_loop<const COUNTED: bool>(&mut self, current: &mut &'a Code, reason: &mut Break) -> usize {
+    fn inner_loop<const MODE: Mode>(&mut self, current: &mut &'a Code, reason: &mut Break) -> usize {
         let (program, listening) = (self.program, self.is_listening());
         let calls_are_plain = !listening && self.audience.is_some();
         let is_careful = self.meter.splits() || self.memory.has_watches();
@@ -195,11 +205,22 @@ impl<'a> Run<'a, '_> {
 
             loop {
                 let op = ahead.next().expect("a function ends with a return");
-                if COUNTED {
+                if MODE == COUNTED {
                     let Some(left) = meter.instructions.checked_sub(1) else { stop!(Break::OutOfFuel) };
                     meter.instructions = left;
                 }
                 match *op {
+                    Op::Statement { file } if MODE == SPRINT => {
+                        if meter.pause_in.get(file.0 as usize) != Some(&true) {
+                            stop!(Break::Statement);
+                        }
+                        meter.quiet -= u64::from(meter.version == memory.version());
+                        meter.version = memory.version();
+                        if meter.quiet == 0 || meter.fuel == 0 {
+                            stop!(Break::OutOfFuel);
+                        }
+                        meter.fuel -= 1;
+                    }
                     Op::Statement { file } => {
                         if meter.pause_in.get(file.0 as usize) == Some(&true) {
                             stop!(Break::Statement);

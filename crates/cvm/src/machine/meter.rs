@@ -12,6 +12,10 @@ pub(super) struct Meter<'a> {
     pub fuel: u64,
     /// How many more instructions may start, in a run that counts them.
     pub instructions: u32,
+    /// In a sprint, how many more statements may leave the memory's version as it was, and what that last was.
+    pub quiet: u64,
+    pub version: u64,
+    pub has_noted: bool,
     pub pause_in: &'a [bool],
     split: Split,
     own_block: Option<u64>,
@@ -27,6 +31,9 @@ impl<'a> Meter<'a> {
         Meter {
             fuel: statements,
             instructions: 0,
+            quiet: 0,
+            version: 0,
+            has_noted: false,
             pause_in,
             split,
             own_block,

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
-use super::execute::{Audience, Run};
+use super::execute::{Audience, PLAIN, Run};
 use super::explain;
 use super::meter::Meter;
 use super::thread::{Status, Thread};
@@ -111,7 +111,7 @@ impl Process {
             let started = run.create_thread_locals().and_then(|()| run.call_with(entry, arguments));
             match started {
                 // A fault leaves the thread on its instruction, so its first run will meet it again.
-                Ok(()) => drop(run.execute::<false>()),
+                Ok(()) => drop(run.execute::<PLAIN>()),
                 Err(_) => run.thread.calls.clear(),
             }
             started

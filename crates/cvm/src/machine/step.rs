@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use super::arithmetic::{self, Undefined};
-use super::execute::Run;
+use super::execute::{Audience, Run};
 use super::explain::{self, Use};
 use super::thread::Slot;
 use crate::bytecode::{Code, Op, Reg};
@@ -94,8 +94,8 @@ impl Run<'_, '_> {
     }
 
     pub(super) fn report(&mut self, event: Event) {
-        if let Some(audience) = &mut self.audience {
-            audience.host.event(event);
+        if let Some(Audience { host: Some(host), .. }) = &mut self.audience {
+            host.event(event);
         }
     }
 
@@ -210,7 +210,8 @@ impl Run<'_, '_> {
             let is_new = !audience.noted.contains(&site) && Rc::make_mut(audience.noted).insert(site);
             if is_new || audience.listening {
                 let (message, span) = (cause.describe(value), self.thread.position(self.program));
-                audience.host.event(Event::Note { kind, message, span });
+                self.meter.has_noted = true;
+                self.report(Event::Note { kind, message, span });
             }
         }
         value

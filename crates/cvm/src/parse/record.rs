@@ -1,5 +1,6 @@
 //! Struct and union definitions, laid out as gcc lays them out for x86-64.
 
+use std::collections::hash_map::Entry;
 use std::rc::Rc;
 
 use foldhash::HashMap;
@@ -257,10 +258,11 @@ impl Parser<'_> {
     fn index_members(&mut self, id: RecordId) -> Parsed<()> {
         let mut index = HashMap::default();
         for (name, span, position) in self.member_names(id) {
-            if index.contains_key(&name) {
-                self.error(span, format!("there is already a member named '{name}'"));
-            } else {
-                index.insert(name, position);
+            match index.entry(name) {
+                Entry::Vacant(free) => _ = free.insert(position),
+                Entry::Occupied(taken) => {
+                    self.error(span, format!("there is already a member named '{}'", taken.key()))
+                }
             }
         }
         if self.types.record(id).members.len() > MOST_SEARCHED {

@@ -55,19 +55,20 @@ fn check(peers: u32, slots: u32) {
     let (check, build) = timed(|| Check::new(&lesson, &edits, &["crowd".into()], &own_cpu));
     let mut check = check.expect("the C compiles");
     let (mut held, mut peak, mut time) = (0, 0, std::time::Duration::ZERO);
-    // Just before the end the frontier is all but empty, so what is held then is what the visited states cost.
+    // The search is dropped when its frontier is empty, so what that frees is what the visited states cost.
+    let mut freed = 0;
     let report = loop {
         let (report, slice) = cost(|| check.run(SLICE));
         peak = peak.max(slice.peak_bytes.saturating_add_signed(held));
         time += slice.time;
-        match report {
-            Some(report) => break report,
-            None => held += slice.kept_bytes,
+        (held, freed) = (held + slice.kept_bytes, freed.max(-slice.kept_bytes));
+        if let Some(report) = report {
+            break report;
         }
     };
     assert_eq!(report.verdict, Verdict::Verified, "{}", report.scenarios[0].summary);
     let (states, [build, search]) = (report.states, [build, time].map(duration));
-    let (rate, bytes) = (per_second(states, time), held / states as i64);
+    let (rate, bytes) = (per_second(states, time), freed / states as i64);
     row(&[&"Check", &peers, &slots, &grouped(states), &build, &search, &rate, &bytes, &megabytes(peak)]);
 }
 

@@ -30,7 +30,7 @@ pub fn measure() {
     heading("A hunt over 10 round trips", &["Runs", "Steps", "Time"]);
     let hunt = || Hunt::new(&files(), &between_two(10), Hunt::USUAL_RUNS).expect("the C compiles").finish();
     let (report, time) = timed(hunt);
-    row(&[&grouped(report.runs.into()), &grouped(report.steps), &duration(time)]);
+    row(&[&grouped(report.runs), &grouped(report.steps), &duration(time)]);
 }
 
 /// Runs the ping-pong to its end in slices, and says how long the longest took.

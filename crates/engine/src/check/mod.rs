@@ -5,6 +5,7 @@ pub(crate) mod cases;
 mod matrix;
 mod model;
 mod outcome;
+mod pursuit;
 mod range_map;
 mod report;
 mod search;
@@ -17,7 +18,7 @@ pub use range_map::{Band, RangeMap};
 pub use report::{Counterexample, Progress, Report, ScenarioReport, Verdict};
 pub use stopwatch::{Lap, Stopwatch};
 
-pub(crate) use model::schedule_to;
+pub(crate) use pursuit::schedule_to;
 
 use model::Coarse;
 use search::{Conclusion, Search};

@@ -127,6 +127,14 @@ impl Session {
             if made.is_multiple_of(STEPS_PER_GLANCE) && !goes_on() {
                 break Replayed::Interrupted;
             }
+            // The last step is left to the code below, which takes the move off.
+            if let Move::Usual(count @ 2..) = entry
+                && let steps @ 1.. = self.sprint(usize::try_from(*count - 1).unwrap_or(usize::MAX))
+            {
+                *count -= steps as u64;
+                made = STEPS_PER_GLANCE - 1;
+                continue;
+            }
             let is_spent = matches!(entry, Move::Act(_, 0) | Move::Usual(0));
             if !is_spent && !self.make(entry) {
                 break Replayed::Refused;

@@ -1,5 +1,7 @@
 //! Going far quickly, in slices.
 
+use std::collections::BTreeSet;
+
 use super::Session;
 use super::stops::{Lookout, Pause, Stops, Watchpoint};
 use crate::event::Gist;
@@ -29,6 +31,13 @@ impl Session {
                 }
                 work = 0;
             }
+            if stops.breakpoints.values().all(BTreeSet::is_empty)
+                && stops.watchpoints.is_empty()
+                && let steps @ 1.. = self.sprint(usize::MAX)
+            {
+                work += steps as u64;
+                continue;
+            }
             gist.0.clear();
             let statements = self.advance(action, self.course.is_some(), &mut gist);
             work += statements.max(STATEMENTS_PER_GLANCE.div_ceil(STEPS_PER_GLANCE as u64));
@@ -38,6 +47,13 @@ impl Session {
         };
         self.look_around();
         pause
+    }
+
+    /// Takes up to `most` upcoming steps at once, if they only compute. Says how many.
+    pub(super) fn sprint(&mut self, most: usize) -> usize {
+        let start = self.position();
+        self.timeline.play_sprint(&mut self.present, start.saturating_add(most).min(self.most_steps));
+        self.position() - start
     }
 
     /// Does the slow part of a far [`Session::seek`] without moving, until `goes_on` says to stop. Once it

@@ -1,6 +1,7 @@
 //! The numbered objects of one kind.
 
 use std::collections::BTreeMap;
+use std::collections::btree_map::Entry;
 use std::marker::PhantomData;
 use std::ops::{Deref, DerefMut};
 
@@ -61,9 +62,9 @@ impl<I: Id, T: Clone> Table<I, T> {
         loop {
             let number = self.next;
             self.next = if number == LAST_NUMBER { self.first } else { number + 1 };
-            if !self.entries.contains_key(&number) {
+            if let Entry::Vacant(free) = self.entries.entry(number) {
                 let id = I::from_number(number);
-                self.entries.insert(number, Shared::new(entry(id)));
+                free.insert(Shared::new(entry(id)));
                 return Ok(id);
             }
         }

@@ -89,17 +89,22 @@ impl World {
     /// A spin that counts its turns cannot be told from work, so a host that has long been able to receive
     /// counts as blocked too.
     fn has_blocked(&mut self, host: usize) -> bool {
-        let can_receive = self
-            .fabric
-            .adapter(host)
-            .qps
-            .iter()
-            .any(|(_, qp)| matches!(qp.state(), QpState::Rtr | QpState::Rts));
+        let can_receive = self.can_receive(host);
         let (_, since) = match self.pacing.receiving_since {
             Some(known @ (other, _)) if can_receive && other == host => known,
             _ => *self.pacing.receiving_since.insert((host, self.clock)),
         };
         self.clock - since > SPINNING_NANOSECONDS || !self.threads_of(host).any(|thread| self.can_run(thread))
+    }
+
+    fn can_receive(&self, host: usize) -> bool {
+        self.fabric.adapter(host).qps.iter().any(|(_, qp)| matches!(qp.state(), QpState::Rtr | QpState::Rts))
+    }
+
+    /// Whether time alone will start a host or end the run.
+    pub(super) fn is_on_a_deadline(&self) -> bool {
+        self.hosts.last().is_some_and(|host| host.exit_status.is_some())
+            || self.started < self.hosts.len() && self.can_receive(self.started - 1)
     }
 
     /// A host that polls has blocked, as far as the next one is concerned.

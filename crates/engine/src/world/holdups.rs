@@ -39,7 +39,7 @@ impl Party {
     }
 }
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Debug)]
 struct HoldUp {
     party: Party,
     since: u64,
@@ -47,7 +47,7 @@ struct HoldUp {
     last_step: u64,
 }
 
-#[derive(Clone, Default)]
+#[derive(Clone, Debug, Default)]
 pub(super) struct HoldUps {
     active: Vec<HoldUp>,
     /// The nanoseconds that those which are over have lasted.

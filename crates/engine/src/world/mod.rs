@@ -19,6 +19,7 @@ mod schedule;
 mod services;
 mod set_up;
 mod sign;
+mod sprint;
 mod step;
 mod tally;
 mod user;
@@ -422,14 +423,19 @@ impl World {
             return;
         }
         self.unpark(host);
+        for thread in self.due_threads(host) {
+            self.hosts[host].machine.wake(thread);
+        }
+    }
+
+    /// The threads that still wait for something that has come.
+    fn due_threads(&self, host: usize) -> Vec<ThreadId> {
         let Host { machine, stack, .. } = &*self.hosts[host];
         let is_due = |(&thread, awaited): (&ThreadId, _)| {
             let is_over = || stack.has_arrived(awaited, self.fabric.adapter(host), &self.tcp);
             (machine.waiting(thread).is_some() && is_over()).then_some(thread)
         };
-        for thread in stack.awaited.iter().filter_map(is_due).collect::<Vec<_>>() {
-            self.hosts[host].machine.wake(thread);
-        }
+        stack.awaited.iter().filter_map(is_due).collect()
     }
 
     fn unpark(&mut self, host: usize) {

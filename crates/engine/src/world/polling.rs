@@ -77,6 +77,12 @@ impl World {
         quiet >= patience && quiet.is_power_of_two()
     }
 
+    /// The quiet steps that `thread` can take before one of them might be followed by a look for a loop.
+    pub(super) fn quiet_steps_before_a_look(&self, thread: Thread) -> u64 {
+        let next = u64::from(self.pacing.quiet.get(&thread).copied().unwrap_or(0)) + 1;
+        next.next_power_of_two() - next
+    }
+
     /// Whether another thread of the process might want a lock that `thread` holds while it polls.
     fn has_rivals(&self, thread: Thread) -> bool {
         let machine = self.machine(thread.host);

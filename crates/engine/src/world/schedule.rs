@@ -29,7 +29,7 @@ const LEAST_COST_OF_A_TURN: u64 = 50;
 const DISCONNECT_LAG: (u32, u32) = (32, 400);
 
 /// What the default schedule remembers. It is not part of the state.
-#[derive(Clone, Default)]
+#[derive(Clone, Debug, Default)]
 pub(super) struct Pacing {
     pub runs_in_slices: bool,
     /// The actions applied so far.
@@ -122,6 +122,16 @@ impl World {
                 }
             }
         }
+    }
+
+    /// The same for so many steps of one statement each, by a thread that nobody else could follow.
+    pub(super) fn note_sprint(&mut self, thread: Thread, steps: u64) {
+        let pacing = &mut self.pacing;
+        let before = if pacing.current == Some(thread) { pacing.steps_in_turn } else { 0 };
+        pacing.steps += steps - 1;
+        pacing.steps_in_turn = ((u64::from(before) + steps - 1) % u64::from(LONGEST_TURN)) as u32;
+        pacing.current = Some(thread);
+        self.note_pace(Action::Thread(thread), Effect { statements: 1, ..Effect::default() }, false);
     }
 
     /// The next single step of the default schedule, with the run's timing and loss.

@@ -13,7 +13,9 @@ use web_sys::{MessageEvent, Url, Worker, WorkerOptions, WorkerType};
 use yew::Callback;
 use yew::platform::{spawn_local, time::sleep};
 
-use super::{Project, Search, Settings, SubnetTask, Task, Update};
+use super::{Search, SubnetTask, Task, Update};
+use crate::model::sandbox::Settings;
+use crate::model::sandbox::project::Project;
 use crate::outside::crash;
 
 const PAGE_SLICE_MILLISECONDS: f64 = 8.0;

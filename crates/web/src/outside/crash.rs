@@ -53,7 +53,7 @@ pub(crate) fn witness(folder: Option<Rc<Lesson>>) -> Witness {
     Rc::new(move |clue| {
         let deeds = match clue {
             Clue::Visit(visit) => {
-                last_visit.replace(visit.with_folder(folder.as_deref()).to_json().into());
+                last_visit.replace(visit.clone().with_folder(folder.as_deref()).to_json().into());
                 None
             }
             Clue::Deeds(deeds) => serde_json::to_string(deeds).ok(),

@@ -175,7 +175,7 @@ fn the_trail_leads_back_to_every_state_of_a_run() {
     let witness = Rc::new({
         let evidence = evidence.clone();
         move |clue: trail::Clue| match clue {
-            trail::Clue::Visit(visit) => drop(evidence.replace(Some(visit))),
+            trail::Clue::Visit(visit) => drop(evidence.replace(Some(visit.clone()))),
             trail::Clue::Deeds(deeds) => {
                 evidence.borrow_mut().iter_mut().for_each(|it| it.then = deeds.to_vec())
             }

@@ -29,7 +29,7 @@ pub(crate) enum Deed {
 }
 
 pub(crate) enum Clue<'a> {
-    Visit(Visit),
+    Visit(&'a Visit),
     /// They follow the last visit, and replace any deeds told before.
     Deeds(&'a [Deed]),
 }
@@ -48,7 +48,7 @@ impl Trail {
 
     pub fn start_at(&mut self, visit: Visit) {
         self.done.clear();
-        (self.witness)(Clue::Visit(visit));
+        (self.witness)(Clue::Visit(&visit));
     }
 
     fn tell(&self, latest: impl IntoIterator<Item = Deed>) {
