@@ -145,3 +145,21 @@ test("the snippet and the frame from Embed show the current view", async (page, 
   assert.equal(await narration(page).textContent(), sentence);
   assert.equal(await page.locator("rdma-lab").getAttribute("onclick"), null);
 });
+
+test("a panic is reported in every embed, and an error of the host's is not taken for one", async (page, problems, { site }) => {
+  const labs = await host(page, site, `<rdma-lab ${LESSON}></rdma-lab><rdma-lab ${LESSON}></rdma-lab>`);
+  await labs.last().scrollIntoViewIfNeeded();
+  for (const lab of await labs.all()) await call(lab, "step");
+  await page.evaluate(() => reportError(new Error("the host's own")));
+  assert.equal(await call(labs.first(), "step"), 2);
+  assert.equal(await page.locator(".crash").count(), 0);
+  await page.evaluate(() => {
+    Element.prototype.setAttribute = () => {
+      throw new Error("no more attributes");
+    };
+  });
+  await button(labs.first(), "Step").click();
+  for (const lab of await labs.all()) await shows(lab.locator(".crash"), /The lab has stopped.*panicked/s);
+  await labs.first().getByRole("link", { name: "Link that repeats the crash" }).waitFor();
+  problems.length = 0;
+});

@@ -261,7 +261,7 @@ impl Parser<'_> {
             match index.entry(name) {
                 Entry::Vacant(free) => _ = free.insert(position),
                 Entry::Occupied(taken) => {
-                    self.error(span, format!("there is already a member named '{}'", taken.key()))
+                    self.error(span, format!("there is already a member named '{}'", taken.key()));
                 }
             }
         }

@@ -40,7 +40,8 @@ pub(super) fn report_to(reporter: Reporter) {
 }
 
 pub(crate) fn on_panic(tell: fn(&str)) {
-    std::panic::set_hook(Box::new(move |panic| {
+    // Yew would replace a hook that it was not given.
+    yew::set_custom_panic_hook(Box::new(move |panic| {
         let reason = panic.to_string();
         web_sys::console::error_1(&reason.as_str().into());
         tell(&reason);
