@@ -7,7 +7,7 @@ import { fileOf, linkTo } from "./crash-link.js";
 
 const CAUTION_KEY = "rdma-lab/crashed-at-start";
 
-/** What `outside/crash.rs` talks to. */
+/** What `crash.rs` talks to. */
 export class Reporter {
   /** @type {Evidence | undefined} */
   #evidence;

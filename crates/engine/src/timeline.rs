@@ -133,7 +133,8 @@ impl Timeline {
         has_moved
     }
 
-    fn sprint(&self, cursor: &mut Cursor, end: usize) -> bool {
+    /// The same without recording, so `end` is not past the recording.
+    pub fn sprint(&self, cursor: &mut Cursor, end: usize) -> bool {
         let departure = |from| self.departures.range(from..).next().map_or(end, |(&at, _)| at.min(end));
         cursor.position >= cursor.next_sprint && cursor.sprint(departure(cursor.position))
     }

@@ -2,6 +2,7 @@
 //! page, `site` owns what there is only one of (the address, the theme), and `embed` mounts a workbench in
 //! somebody else's page. Both of those get their files and storage from `outside`.
 
+mod crash;
 mod embed;
 mod format;
 mod glossary;

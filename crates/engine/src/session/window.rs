@@ -126,9 +126,15 @@ impl Session {
     pub(super) fn journal_of(&self, Range { start, end }: Range<usize>) -> (Journal, Cursor) {
         let mut cursor = self.timeline.cursor_at(start);
         let (mut journal, mut gist) = (Journal::starting_at(cursor.position, &cursor.world), Gist::default());
-        while cursor.position < end && self.timeline.replay(&mut cursor, &mut gist) {
-            journal.record(cursor.position, cursor.world.clock(), &gist.0);
-            gist.0.clear();
+        while cursor.position < end {
+            if self.timeline.sprint(&mut cursor, end.min(self.length())) {
+                journal.record_silence_until(cursor.position);
+            } else if self.timeline.replay(&mut cursor, &mut gist) {
+                journal.record(cursor.position, cursor.world.clock(), &gist.0);
+                gist.0.clear();
+            } else {
+                break;
+            }
         }
         (journal, cursor)
     }

@@ -78,6 +78,10 @@ impl Journal {
         }
     }
 
+    pub fn record_silence_until(&mut self, position: usize) {
+        self.end = position;
+    }
+
     /// Forgets the steps after `position`.
     pub fn truncate(&mut self, position: usize) {
         self.end = self.end.min(position);

@@ -47,6 +47,37 @@ fn running_and_seeking_show_what_stepping_does() {
 }
 
 #[test]
+fn plain_computing_shows_the_same_when_it_is_run_sought_or_replayed() {
+    let source = "#include <stdio.h>
+        int main(void) {
+            int sum = 2140000000, table[9] = {0};
+            for (int i = 0; i < 25000; i++) {
+                sum += table[i % 9] = i;
+                if (i % 6000 == 0) printf(\"%d\\n\", sum);
+            }
+            return table[sum & 15 | 12];
+        }";
+    let sight = |session: &Session| (looks(session), session.variables("main", 0));
+    let (mut stepped, mut seen) = (alone(source), Vec::new());
+    while stepped.step() {
+        if stepped.position().is_multiple_of(9_001) {
+            seen.push((stepped.position(), sight(&stepped)));
+        }
+    }
+    assert!(stepped.position() > 1 << 16 && matches!(stepped.status(), Status::Violated(_)));
+
+    let (mut run, mut replayed) = (alone(source), alone(source));
+    finish(&mut run);
+    replayed.replay(&mut run.recording(), &mut || true);
+    assert_eq!(sight(&run), sight(&stepped));
+    assert_eq!(sight(&replayed), sight(&stepped));
+    for (position, expected) in seen.iter().rev().chain(&seen) {
+        run.seek(*position);
+        assert_eq!(&sight(&run), expected);
+    }
+}
+
+#[test]
 fn a_choice_in_the_past_starts_a_future_that_can_be_replayed() {
     let mut session = session_of(&ping_pong(300));
     finish(&mut session);
@@ -72,10 +103,11 @@ fn a_choice_in_the_past_starts_a_future_that_can_be_replayed() {
 
 #[test]
 fn a_far_seek_can_be_prepared_in_slices() {
-    let mut session = session_of(&ping_pong(300));
+    // Snapshots lie far apart only in a long run.
+    let mut session = session_of(&ping_pong(2_500));
     finish(&mut session);
     let end = session.position();
-    let slices = (1..).find(|_| session.prepare_seek(7_000, &mut || false)).unwrap();
+    let slices = (1..).find(|_| session.prepare_seek(146_400, &mut || false)).unwrap();
     assert!(slices > 10 && session.position() == end);
 }
 

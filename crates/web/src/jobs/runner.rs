@@ -14,9 +14,9 @@ use yew::Callback;
 use yew::platform::{spawn_local, time::sleep};
 
 use super::{Search, SubnetTask, Task, Update};
+use crate::crash;
 use crate::model::sandbox::Settings;
 use crate::model::sandbox::project::Project;
-use crate::outside::crash;
 
 const PAGE_SLICE_MILLISECONDS: f64 = 8.0;
 const REPORT_MILLISECONDS: f64 = 80.0;

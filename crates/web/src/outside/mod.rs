@@ -1,6 +1,5 @@
 //! What a workbench needs from beyond itself: the lab's files, and somewhere to keep work.
 
-pub(crate) mod crash;
 pub(crate) mod fetch;
 pub(crate) mod opening;
 pub(crate) mod store;
@@ -10,6 +9,8 @@ use std::rc::Rc;
 use wasm_bindgen::prelude::*;
 use yew::platform::spawn_local;
 use yew::prelude::*;
+
+use crate::crash;
 
 /// Called once by `loader.js`. `root` is the lab's folder.
 #[wasm_bindgen]

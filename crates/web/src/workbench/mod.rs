@@ -30,6 +30,7 @@ use wasm_bindgen::JsCast;
 use web_sys::{Element, FocusOptions, HtmlElement};
 use yew::prelude::*;
 
+use crate::crash;
 use crate::jobs::Job;
 use crate::model::commands::{COMMANDS, Command};
 use crate::model::news::News;
@@ -38,7 +39,6 @@ use crate::model::sandbox::{Export, SandboxAction};
 use crate::model::trim::Trim;
 use crate::model::visit::Visit;
 use crate::model::{Action, Bench, Subject};
-use crate::outside::crash;
 use parts::View;
 
 const COMPILE_DELAY_MILLISECONDS: u32 = 350;
