@@ -36,7 +36,7 @@ fn scratch(name: &str) -> PathBuf {
 }
 
 /// What each of the programs prints.
-fn run_with_gcc(programs: &[(u64, String)]) -> Vec<String> {
+fn run_with_gcc(programs: &[(u64, String)], more_flags: &[&str]) -> Vec<String> {
     let executable = scratch(&format!("random-batch-{}", std::process::id()));
     let source = executable.with_extension("c");
     let texts: String = programs.iter().map(|(_, text)| text.as_str()).collect();
@@ -45,8 +45,8 @@ fn run_with_gcc(programs: &[(u64, String)]) -> Vec<String> {
     fs::write(&source, format!("{PRELUDE}{texts}int main(void) {{\n{calls}}}\n")).unwrap();
     let flags = env::var("CVM_GCC_FLAGS").unwrap_or("-O0 -w".to_owned());
     let mut gcc = Command::new("gcc");
-    // Without `-frounding-math`, gcc turns `0.0 - i` into a negation, and gives -0.0 where IEEE 754 has 0.0.
-    gcc.args(["-std=gnu17", "-frounding-math", "-fmax-errors=3"])
+    gcc.args(["-std=gnu17", "-fmax-errors=3"])
+        .args(more_flags)
         .args(flags.split_whitespace())
         .arg("-o")
         .args([&executable, &source]);
@@ -88,16 +88,23 @@ fn random_programs_agree_with_gcc() {
     for batch in seeds.chunks(BATCH) {
         let programs: Vec<(u64, String)> =
             batch.iter().map(|&seed| (seed, program::generate(seed))).collect();
-        let outputs = run_with_gcc(&programs);
+        let outputs = run_with_gcc(&programs, &[]);
         assert_eq!(outputs.len(), programs.len());
         for ((seed, text), expected) in programs.iter().zip(outputs) {
             assert!(!expected.is_empty(), "program {seed} prints nothing, so it checks nothing");
             (lines, printed) = (lines + text.lines().count(), printed + expected.lines().count());
             let source = format!("{PRELUDE}{text}int main(void) {{ run_{seed}(); }}\n");
             // Narration adds instructions, and takes calls out of the inner loop.
-            if let Err(problem) =
-                compare(&source, false, &expected).and_then(|()| compare(&source, true, &expected))
-            {
+            let agrees = |expected: &str| {
+                compare(&source, false, expected).and_then(|()| compare(&source, true, expected))
+            };
+            // gcc turns `0.0 - i` into a negation, and gives -0.0 where IEEE 754 has 0.0. This flag stops it, but
+            // cannot be used throughout, since it makes some constant initialisers variable.
+            let second_opinion = |_| {
+                println!("program {seed} is compared again, with -frounding-math");
+                agrees(&run_with_gcc(&[(*seed, text.clone())], &["-frounding-math"])[0])
+            };
+            if let Err(problem) = agrees(&expected).or_else(second_opinion) {
                 let path = scratch(&format!("random-{seed}.c"));
                 fs::write(&path, source).unwrap();
                 failures.push(format!("{}: {problem}", path.display()));
