@@ -26,9 +26,15 @@ export async function repeat(count, measure) {
 export const scratch = mkdtempSync(join(tmpdir(), "rdma-lab-bench-"));
 process.on("exit", () => rmSync(scratch, { recursive: true }));
 
-/** Runs a program in the scratch folder. */
-export function timed(program, ...parameters) {
+function launched(program, parameters) {
   const start = performance.now();
   const output = execFileSync(program, parameters, { cwd: scratch, encoding: "utf8" });
   return { time: performance.now() - start, output };
+}
+
+/** Runs a program in the scratch folder. What Node takes to start any program is not held against it. */
+export function timed(program, ...parameters) {
+  const overhead = Math.min(...[1, 2, 3].map(() => launched("true", []).time));
+  const { time, output } = launched(program, parameters);
+  return { time: time - overhead, output };
 }

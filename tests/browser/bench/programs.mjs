@@ -56,7 +56,7 @@ export async function executing({ newPage }) {
     const { total, slowest } = await page.evaluate(timeRun, "Finish");
     const screen = await page.locator(".screen").textContent();
     if (!screen.includes(native[0].output.trim())) throw new Error(`${name} printed ${screen}`);
-    const theirs = median(native.map(({ time }) => time));
+    const theirs = Math.min(...native.map(({ time }) => time));
     row(name, ms(total), ms(theirs), Math.round(total / theirs), ms(slowest));
     await page.context().close();
   }
