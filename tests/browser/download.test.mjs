@@ -3,7 +3,7 @@ import { downloadOf } from "./download.mjs";
 import { browserTests, lessons } from "./lab.mjs";
 
 /** Just above what the site needs, so that growth is a decision. docs/performance.md says why it misses the target. */
-const BUDGET = 1_600_000;
+const BUDGET = 1_550_000;
 
 const test = browserTests();
 
