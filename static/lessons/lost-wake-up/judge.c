@@ -5,7 +5,7 @@
 #define MOST_EMPTY_POLLS 10
 
 int handled, sum;
-static int empty_polls;
+static int empty_polls, events_owed;
 
 bool handle(const struct ibv_wc *wc)
 {
@@ -23,4 +23,25 @@ int count_poll(int found)
         lab_fail("the server has polled an empty CQ %d times in a row: "
                  "it burns a core, where it should sleep", empty_polls);
     return found;
+}
+
+int count_event(int error)
+{
+    events_owed += !error;
+    return error;
+}
+
+unsigned count_acks(unsigned count)
+{
+    events_owed -= count;
+    return count;
+}
+
+/* The run ends with the client, so it would not show that wait. */
+void close_end(struct pair *p)
+{
+    if (events_owed > 0)
+        lab_fail("`serve` has not acknowledged every event that it took, "
+                 "so `ibv_destroy_cq` would wait for ever");
+    pair_close(p);
 }

@@ -16,7 +16,6 @@ static void run_server(void)
     numbers[REQUESTS] = sum;
     pair_post_send(&end, ANSWER, &numbers[REQUESTS], sizeof(int));
     pair_complete(&end);
-    lab_done(); /* so the run lasts until its CQ is destroyed */
 }
 
 static void run_client(void)
@@ -29,6 +28,7 @@ static void run_client(void)
     lab_require(numbers[REQUESTS] == 42,
         "the answer is %d, not 42", numbers[REQUESTS]);
     puts("the answer is 42");
+    lab_done();
 }
 
 int main(void)
@@ -51,6 +51,6 @@ int main(void)
         run_server();
     else
         run_client();
-    pair_close(&end);
+    close_end(&end);
     return 0;
 }

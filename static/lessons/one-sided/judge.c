@@ -35,16 +35,6 @@ void judge_copy(int slot)
     printf("the client has a copy of slot %d\n", slot);
 }
 
-/* The client's next wait would take such a completion for its own. */
-void judge_store(struct pair *p)
-{
-    struct ibv_wc wc;
-
-    if (ibv_poll_cq(p->cq, 1, &wc) > 0 && !(wc.opcode & IBV_WC_RECV))
-        lab_fail("`store` returns, and has not taken the completion "
-            "of request %d", (int)wc.wr_id);
-}
-
 void judge_page(int written, int reported)
 {
     int count = count_leading(slots[written], 'N');
@@ -54,4 +44,13 @@ void judge_page(int written, int reported)
     lab_require(reported == written, "the page is in slot %d, but "
         "`await_page` returns %d", written, reported);
     printf("the server has a new page in slot %d\n", written);
+}
+
+/* A later wait would take a leftover completion for its own. */
+void close_end(struct pair *p)
+{
+    if (lab_completion_is_due())
+        lab_fail("a signaled request was posted, and its completion "
+            "was never taken");
+    pair_close(p);
 }

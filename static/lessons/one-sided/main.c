@@ -21,7 +21,6 @@ static void run_client(int slot)
 {
     memset(copy, 'N', PAGE);
     store(&end, slot);
-    judge_store(&end);
 }
 
 static void run_server(int slot)
@@ -43,6 +42,6 @@ int main(void)
         run_server(slot);
     else
         run_client(slot);
-    pair_close(&end);
+    close_end(&end);
     return 0;
 }

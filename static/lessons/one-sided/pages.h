@@ -12,6 +12,6 @@ void store(struct pair *p, int slot);
 int await_page(struct pair *p);
 
 void open_end(struct pair *p, bool is_server);
+void close_end(struct pair *p);
 void judge_copy(int slot);
-void judge_store(struct pair *p);
 void judge_page(int written, int reported);

@@ -33,11 +33,10 @@ void allow(struct pair *p, int total)
 }
 
 /* Until its completion is taken, a SEND holds its slot in the queue. */
-void judge_client(struct pair *p)
+void tell_finished(struct pair *p, char *token)
 {
-    struct ibv_wc wc;
-
-    if (ibv_poll_cq(p->cq, 1, &wc) > 0 && !(wc.opcode & IBV_WC_RECV))
+    if (lab_completion_is_due())
         lab_fail("`send_jobs` returns, and has not taken the "
-            "completion of request %d", (int)wc.wr_id);
+            "completion of a SEND");
+    pair_tell(p, token, 1);
 }

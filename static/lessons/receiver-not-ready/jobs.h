@@ -22,6 +22,6 @@ extern struct memory {
     volatile int total;
     int numbers[1 + JOBS];
 } memory;
-void judge_client(struct pair *p);
 extern int jobs_done;
 extern int work_ms; /* for each job, or -1 for ever */
+void tell_finished(struct pair *p, char *token);

@@ -26,8 +26,7 @@ static void run_client(void)
     char token = 0;
 
     send_jobs(&end);
-    judge_client(&end);
-    pair_tell(&end, &token, 1);
+    tell_finished(&end, &token);
 }
 
 int main(void)

@@ -7,6 +7,7 @@ use cvm::{Call, Fault, FaultKind, FileId, Flow, ThreadId};
 
 use super::{Context, Native, Weight};
 use crate::event::Event;
+use crate::verbs::SendFlags;
 use crate::violation::ViolationKind;
 
 const HEADER: &str = "lab/harness.h";
@@ -30,6 +31,7 @@ pub(super) const NATIVES: &[Native] = &[
         prototype: "uint64_t lab_largest_allocation(void)",
         handler: largest_allocation,
     },
+    Native { header: HEADER, prototype: "bool lab_completion_is_due(void)", handler: completion_is_due },
 ];
 
 /// A value for each of a lesson's inputs, by name.
@@ -156,4 +158,18 @@ fn require_objects(call: &mut Call, context: &mut Context) -> Result<Flow, Fault
 fn largest_allocation(call: &mut Call, context: &mut Context) -> Result<Flow, Fault> {
     from_harness(call, context)?;
     Ok(Flow::Return(call.memory().largest_request()))
+}
+
+/// Whether the request has finished makes no difference, so this is not a shared operation and adds no step.
+fn completion_is_due(call: &mut Call, context: &mut Context) -> Result<Flow, Fault> {
+    from_harness(call, context)?;
+    let is_due = context.adapter().qps.iter().any(|(_, qp)| {
+        let requester = &qp.requester;
+        requester.occupied > requester.queue.len() as u32 + requester.unreported
+            || requester
+                .queue
+                .iter()
+                .any(|wqe| qp.init.sq_sig_all || wqe.request.flags.contains(SendFlags::SIGNALED))
+    });
+    Ok(Flow::Return(is_due.into()))
 }

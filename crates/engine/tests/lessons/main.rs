@@ -9,6 +9,7 @@ mod mad_rpc_threads;
 mod peers;
 mod pkey_membership;
 mod qp_cap_overflow;
+mod released;
 mod session;
 mod wording;
 
