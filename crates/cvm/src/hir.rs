@@ -157,12 +157,10 @@ pub(crate) enum Stmt {
     Label(LabelId),
     Goto(LabelId),
     /// Jumps if the scalar `condition` is non-zero and `when` is true, or zero and `when` is false.
-    /// `source` is the text of an `if` or loop test, to narrate.
     Branch {
         condition: Expr,
         when: bool,
         target: LabelId,
-        source: Span,
     },
     /// `value` is an integer at least as wide as `int`. The cases are sorted and disjoint.
     Switch {

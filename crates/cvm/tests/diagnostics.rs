@@ -374,6 +374,10 @@ fn linking() {
             "error: undefined reference to 'f'",
         ),
         (
+            &[("a.c", "__attribute__((weak)) void f(void); void g(void) { §f(); }"), main],
+            "error: the lab does not model a weak symbol with no definition, such as 'f'",
+        ),
+        (
             &[("a.c", "int pritnf(); void g(void) { §pritnf(); }"), main],
             "error: undefined reference to 'pritnf'; did you mean 'printf'?",
         ),

@@ -106,3 +106,26 @@ fn huge_objects_are_sparse_or_refused() {
         assert!(errors[0].message.contains("limit"), "{source}: {}", errors[0].message);
     }
 }
+
+#[test]
+fn a_string_after_a_designator_is_one_element() {
+    let program = support::compile("int main(void) { char s[4] = { [0 ... 3] = \"abc\" }; return 0; }");
+    let said =
+        program.map_or_else(|errors| support::show(&errors), |program| support::show(program.warnings()));
+    assert!(said.contains("'char'"), "{said}");
+}
+
+#[test]
+fn a_long_name_is_cut_short_in_a_type() {
+    let name = "n".repeat(100_000);
+    let source = format!("typedef int {name}; {name} *p; int main(void) {{ char *q = p; }}");
+    let said = support::compile(&source).unwrap().warnings()[0].message.clone();
+    assert!(said.contains("n… *'") && said.contains("'char *'"), "{said}");
+}
+
+#[test]
+fn warnings_stand_beside_an_error_from_the_last_stage() {
+    let source = "int *p = 1; char b[1L << 36]; int main(void) { return b[0]; }";
+    let said = support::show(&support::compile(source).unwrap_err());
+    assert!(said.contains("warning") && said.contains("limit"), "{said}");
+}

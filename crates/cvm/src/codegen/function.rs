@@ -109,7 +109,7 @@ impl<'a, 'u> Generator<'a, 'u> {
             self.emit(Op::Scope { scope }, span);
             self.jump(target, span);
         }
-        // A label may stand last, where nothing jumps to it.
+        // It never runs, but gives every instruction a successor.
         self.emit(Op::ReturnNothing, self.code.spans.last().copied().unwrap_or_default());
         self.resolve_labels();
         (self.code.registers <= MAX_REGISTERS).then_some((self.code, self.found))

@@ -40,7 +40,9 @@ pub(crate) fn generate(
     warnings: Vec<Diagnostic>,
     options: &Options,
 ) -> Result<Program, Vec<Diagnostic>> {
-    let refuse = |(span, message): Refusal| vec![Diagnostic::new(Severity::Error, message, span, &sources)];
+    let refuse = |(span, message): Refusal| {
+        [&warnings[..], &[Diagnostic::new(Severity::Error, message, span, &sources)]].concat()
+    };
     let Linked { types, functions, globals, main } = linked;
     let image = image::build(&globals).map_err(refuse)?;
     let mut unit = Unit {

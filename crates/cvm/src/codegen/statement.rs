@@ -31,7 +31,7 @@ impl Generator<'_, '_> {
                 let target = self.route(*label, span);
                 self.jump(target, span);
             }
-            Stmt::Branch { condition, when, target, source } => self.test(condition, *when, *target, *source),
+            Stmt::Branch { condition, when, target } => self.test(condition, *when, *target),
             Stmt::Switch { value, cases, default } => self.switch(value, cases, *default),
             Stmt::Return { value, span } => self.leave(value.as_ref(), *span),
         }
@@ -94,9 +94,10 @@ impl Generator<'_, '_> {
         self.code.switches.push(SwitchTable { bias, cases, default });
     }
 
-    fn test(&mut self, condition: &Expr, when: bool, target: LabelId, source: Span) {
+    fn test(&mut self, condition: &Expr, when: bool, target: LabelId) {
+        let source = condition.span;
         let target = self.route(target, source);
-        if !self.unit.narrate || source.start == source.end {
+        if !self.unit.narrate {
             return self.branch(condition, when, target);
         }
         let stay = self.label();

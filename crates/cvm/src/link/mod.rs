@@ -40,6 +40,7 @@ pub(crate) struct Linker {
     defined: BTreeMap<Symbol, Strength>,
     /// Declared by a built-in header.
     library: BTreeSet<Symbol>,
+    weak: BTreeSet<Symbol>,
     noreturn: BTreeSet<FunctionId>,
     /// With their priorities.
     hooks: BTreeMap<(Hook, FunctionId), u16>,
@@ -85,6 +86,10 @@ impl Linker {
 
     pub(crate) fn mark_library(&mut self, symbol: Symbol) {
         self.library.insert(symbol);
+    }
+
+    pub(crate) fn mark_weak(&mut self, symbol: Symbol) {
+        self.weak.insert(symbol);
     }
 
     pub(crate) fn mention_function(
@@ -253,6 +258,10 @@ impl Linker {
         if matches!(symbol, Symbol::Function(_)) && headers.iter().any(|header| declares(header.text, &name))
         {
             return;
+        }
+        if self.weak.contains(&symbol) {
+            let gap = format!("the lab does not model a weak symbol with no definition, such as '{name}'");
+            return reports.error(span, gap);
         }
         let definitions = self.defined.keys().map(|&symbol| self.describe(symbol)).collect::<Vec<_>>();
         if let Some((_, hidden)) = definitions.iter().find(|(other, _)| *other == name) {

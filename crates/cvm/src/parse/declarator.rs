@@ -331,7 +331,10 @@ impl Parser<'_> {
 
     /// Prefixes `value` with the array lengths met since there were `mark` of them.
     pub(super) fn after_lengths(&mut self, mark: usize, value: Expr) -> Expr {
-        let lengths = self.pending_lengths.split_off(mark.min(self.pending_lengths.len()));
-        sequence(lengths, value)
+        sequence(self.take_lengths(mark), value)
+    }
+
+    pub(super) fn take_lengths(&mut self, mark: usize) -> Vec<Expr> {
+        self.pending_lengths.split_off(mark.min(self.pending_lengths.len()))
     }
 }

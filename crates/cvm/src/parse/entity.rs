@@ -179,6 +179,9 @@ impl Parser<'_> {
             if let Some(linked) = entity.linked.filter(|_| self.sources.is_system(entity.span.file)) {
                 self.linker.mark_library(linked);
             }
+            if let Some(linked) = entity.linked.filter(|_| entity.weak) {
+                self.linker.mark_weak(linked);
+            }
             tentative.extend(
                 entity.tentative.filter(|_| entity.defined.is_none()).map(|span| Name { symbol, span }),
             );

@@ -19,27 +19,28 @@ const CHAIN_STEP: u32 = 24;
 fn binary_operator(kind: TokenKind) -> Option<(Operator, u8)> {
     use Operator::{Arithmetic, Compare};
     let TokenKind::Punct(punct) = kind else { return None };
-    Some(match punct {
-        Punct::PipePipe => (Operator::Or, 1),
-        Punct::AmpAmp => (Operator::And, 2),
-        Punct::Pipe => (Arithmetic(BinaryOp::Or), 3),
-        Punct::Caret => (Arithmetic(BinaryOp::Xor), 4),
-        Punct::Amp => (Arithmetic(BinaryOp::And), 5),
-        Punct::EqualEqual => (Compare(CompareOp::Equal), 6),
-        Punct::BangEqual => (Compare(CompareOp::NotEqual), 6),
-        Punct::Less => (Compare(CompareOp::Less), 7),
-        Punct::LessEqual => (Compare(CompareOp::LessEqual), 7),
-        Punct::Greater => (Compare(CompareOp::Greater), 7),
-        Punct::GreaterEqual => (Compare(CompareOp::GreaterEqual), 7),
-        Punct::ShiftLeft => (Arithmetic(BinaryOp::ShiftLeft), 8),
-        Punct::ShiftRight => (Arithmetic(BinaryOp::ShiftRight), 8),
-        Punct::Plus => (Arithmetic(BinaryOp::Add), 9),
-        Punct::Minus => (Arithmetic(BinaryOp::Subtract), 9),
-        Punct::Star => (Arithmetic(BinaryOp::Multiply), 10),
-        Punct::Slash => (Arithmetic(BinaryOp::Divide), 10),
-        Punct::Percent => (Arithmetic(BinaryOp::Remainder), 10),
+    let operator = match punct {
+        Punct::PipePipe => Operator::Or,
+        Punct::AmpAmp => Operator::And,
+        Punct::Pipe => Arithmetic(BinaryOp::Or),
+        Punct::Caret => Arithmetic(BinaryOp::Xor),
+        Punct::Amp => Arithmetic(BinaryOp::And),
+        Punct::EqualEqual => Compare(CompareOp::Equal),
+        Punct::BangEqual => Compare(CompareOp::NotEqual),
+        Punct::Less => Compare(CompareOp::Less),
+        Punct::LessEqual => Compare(CompareOp::LessEqual),
+        Punct::Greater => Compare(CompareOp::Greater),
+        Punct::GreaterEqual => Compare(CompareOp::GreaterEqual),
+        Punct::ShiftLeft => Arithmetic(BinaryOp::ShiftLeft),
+        Punct::ShiftRight => Arithmetic(BinaryOp::ShiftRight),
+        Punct::Plus => Arithmetic(BinaryOp::Add),
+        Punct::Minus => Arithmetic(BinaryOp::Subtract),
+        Punct::Star => Arithmetic(BinaryOp::Multiply),
+        Punct::Slash => Arithmetic(BinaryOp::Divide),
+        Punct::Percent => Arithmetic(BinaryOp::Remainder),
         _ => return None,
-    })
+    };
+    Some((operator, punct.binding_power()?))
 }
 
 /// `Some(None)` is plain `=`.
@@ -192,7 +193,9 @@ impl Parser<'_> {
         let (start, lengths) = (self.peek().span, self.pending_lengths.len());
         let ty = self.type_in_parentheses()?;
         if self.at(Punct::LeftBrace) {
+            let lengths = self.take_lengths(lengths);
             let literal = self.compound_literal(ty, start)?;
+            let literal = if lengths.is_empty() { literal } else { self.place_after(lengths, literal)? };
             return self.postfix(literal, start);
         }
         let operand = self.unary().and_then(|operand| self.value(operand))?;

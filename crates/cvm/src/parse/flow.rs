@@ -36,7 +36,7 @@ impl Parser<'_> {
                     waiting.extend(positions[target.index()]);
                     false
                 }
-                Stmt::Branch { condition, when, target, .. } => {
+                Stmt::Branch { condition, when, target } => {
                     let jumps = if let ExprKind::Int(value) = condition.kind {
                         Some((value != 0) == *when)
                     } else {

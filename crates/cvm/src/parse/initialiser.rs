@@ -132,9 +132,11 @@ impl Parser<'_> {
             self.insert(Part { offset: slot.offset, bits: slot.bits, value: zero }, stores);
         }
         while !self.at(Punct::RightBrace) {
+            let before = self.position;
             let ranges = self.designators(&mut cursor)?;
+            let is_designated = self.position != before;
             let parts = if ranges.is_empty() { None } else { Some(std::mem::take(&mut stores.parts)) };
-            self.nested(|parser| parser.element(&mut cursor, stores))?;
+            self.nested(|parser| parser.element(&mut cursor, is_designated, stores))?;
             if let Some(earlier) = parts {
                 self.repeat(&ranges, earlier, &mut cursor, stores)?;
             }
@@ -156,6 +158,7 @@ impl Parser<'_> {
     /// The part that a level points at, or `None` past the end. A scalar in braces is its own only part.
     fn part_at(&self, Level { slot, index }: Level) -> Option<Slot> {
         match *self.types.kind(slot.ty) {
+            _ if index >= MAX_OBJECT_BYTES => None,
             TypeKind::Array(_, Length::Fixed(count)) if index >= count => None,
             TypeKind::Array(ty, _) => {
                 Some(Slot { ty, offset: slot.offset + index * self.types.size(ty)?, bits: None })
@@ -234,19 +237,20 @@ impl Parser<'_> {
     }
 
     /// Reads one value or braced list into the part that the cursor is at.
-    fn element(&mut self, cursor: &mut Vec<Level>, stores: &mut Stores) -> Parsed<()> {
+    fn element(&mut self, cursor: &mut Vec<Level>, is_designated: bool, stores: &mut Stores) -> Parsed<()> {
         let start = self.peek().span;
         let value = if self.at(Punct::LeftBrace) { None } else { Some(self.assignment()?) };
         if let ([Level { slot, index: 0 }], Some(text)) = (&cursor[..], &value)
+            && !is_designated
             && self.is_string_for(text, slot.ty)
         {
             let slot = *slot;
-            cursor[0].index = u64::MAX - 1;
+            cursor[0].index = MAX_OBJECT_BYTES;
             return value.map_or(Ok(()), |text| self.store(slot, text, stores));
         }
         let slot = loop {
             let level = cursor[cursor.len() - 1];
-            let Some(slot) = (level.index < MAX_OBJECT_BYTES).then(|| self.part_at(level)).flatten() else {
+            let Some(slot) = self.part_at(level) else {
                 self.warn(
                     start,
                     format!("{} has no room for this value, so it is ignored", self.show(level.slot.ty)),
@@ -377,6 +381,10 @@ impl Parser<'_> {
     }
 
     fn insert(&self, part: Part, stores: &mut Stores) {
+        // An empty array would take the place of the member that starts where it does.
+        if self.is_array(part.value.ty) && self.types.size(part.value.ty) == Some(0) {
+            return;
+        }
         let bit = 8 * part.offset + part.bits.map_or(0, |bits| bits.shift.into());
         stores.parts.insert((bit, self.types.scalar(part.value.ty).is_some()), part);
     }

@@ -180,7 +180,7 @@ impl Parser<'_> {
     }
 
     /// `place`, once `steps` have run.
-    fn place_after(&mut self, steps: Vec<Expr>, place: Expr) -> Parsed<Expr> {
+    pub(super) fn place_after(&mut self, steps: Vec<Expr>, place: Expr) -> Parsed<Expr> {
         let (span, address) = (place.span, self.address_of(place)?);
         self.dereference(sequence(steps, address), span)
     }

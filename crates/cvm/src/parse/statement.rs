@@ -198,7 +198,7 @@ impl Parser<'_> {
     }
 
     fn branch(&mut self, condition: Expr, when: bool, target: LabelId) {
-        self.emit(Stmt::Branch { source: condition.span, condition, when, target });
+        self.emit(Stmt::Branch { condition, when, target });
     }
 
     fn step_and_branch(&mut self, condition: Option<Expr>, when: bool, target: LabelId) {

@@ -223,7 +223,7 @@ impl Pass<'_, '_> {
                 let header = self.header_name(name, operand)?;
                 self.find_header(&header, computed == Computed::HasIncludeNext)?.is_some().into()
             }
-            Computed::HasAttribute => is_attribute(self.spell_all(operand).trim_matches('_')).into(),
+            Computed::HasAttribute => is_attribute(&self.spell_all(operand)).into(),
             Computed::HasBuiltin => is_builtin(&self.spell_all(operand)).into(),
         };
         Ok(Token::new(TokenKind::Number(self.shared.symbols.intern(&number.to_string())), call.span))

@@ -4,6 +4,16 @@ use std::rc::Rc;
 
 use super::{IntKind, Length, Qualifiers, Signature, TypeId, TypeKind, Types};
 
+const LONGEST_NAME: usize = 100;
+
+/// A type can repeat a name hundreds of times, and a source can have any number of messages spell it.
+fn shortened(name: &str) -> String {
+    match name.char_indices().nth(LONGEST_NAME) {
+        Some((end, _)) => format!("{}…", &name[..end]),
+        None => name.into(),
+    }
+}
+
 impl Qualifiers {
     fn words(self) -> impl Iterator<Item = &'static str> {
         [(Self::CONST, "const"), (Self::VOLATILE, "volatile"), (Self::ATOMIC, "_Atomic")]
@@ -18,10 +28,11 @@ impl Types {
         let (mut ty, mut declarator) = (ty, String::new());
         let base = loop {
             let key = self.key(ty);
-            let tagged =
-                |word: &str, tag: &Option<Rc<str>>| format!("{word} {}", tag.as_deref().unwrap_or("{…}"));
+            let tagged = |word: &str, tag: &Option<Rc<str>>| {
+                format!("{word} {}", shortened(tag.as_deref().unwrap_or("{…}")))
+            };
             if let Some(alias) = &key.alias {
-                break alias.to_string();
+                break shortened(alias);
             }
             if matches!(key.kind, TypeKind::Array(..) | TypeKind::Function(_)) && declarator.starts_with('*')
             {

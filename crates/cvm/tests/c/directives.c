@@ -115,7 +115,7 @@ static void conditions(void)
 #if __has_attribute(packed) && __has_attribute(__aligned__)
 	HOLDS
 #endif
-#if __has_attribute(no_such_attribute)
+#if __has_attribute(no_such_attribute) || __has_attribute(_packed)
 	HOLDS
 #endif
 #if __has_builtin(__builtin_expect) && !__has_builtin(__builtin_no_such)

@@ -53,8 +53,18 @@ static void at_run_time(void)
 	}
 }
 
+static struct { int n; char rest[]; } flexible = { 1, { "abc" } };
+
+static void strings_in_braces(void)
+{
+	int wide[] = { L"ab" };
+	struct { char none[0], text[4]; } after_nothing = { .text = "abc", .none = "" };
+	BYTES(wide); TEXT(flexible.rest); BYTES(after_nothing);
+}
+
 int main(void)
 {
+	strings_in_braces();
 	arrays();
 	records();
 	at_run_time();

@@ -70,5 +70,8 @@ again:
 	for (int i = 0; i < 3; i++)
 		*(blocks[i] = alloca(i + 1)) = i;
 	INT(*blocks[0] + *blocks[1] * 10 + *blocks[2] * 100);
+
+	int across = 3, two_rows[2][3] = { { 1, 2, 3 }, { 4, 5, 6 } };
+	INT((int (*)[across]){ two_rows }[1][1]);
 	return 0;
 }
