@@ -185,3 +185,48 @@ fn a_signal_wakes_only_one_waiter() {
     ));
     assert_eq!(outcome.stdout, "013");
 }
+
+#[test]
+fn a_string_that_fills_a_block_from_calloc_is_read_with_a_note() {
+    let forgiven = |body: &str| {
+        let machine = support::start(&program(&format!("int main(void) {{ {body} }}")));
+        support::finish(machine, TestHost { is_forgiving: true, ..TestHost::default() })
+    };
+    for test in [
+        "strlen(s) == 4",
+        r#"!strcmp(s, "1234") && strncmp("12345", s, 9) > 0"#,
+        "!strchr(s, 'x') && strrchr(s, '2') == s + 1 && strrchr(s, 0) == s + 4",
+        r#"strtok(s, " ") == s && !strtok(NULL, " ")"#,
+        "atoi(s) == 1234",
+        r#"sscanf(s, "%d", &n) == 1 && n == 1234"#,
+    ] {
+        let body = |block: &str| format!("int n; char *s = memcpy({block}, \"1234\", 4); return !({test});");
+        let outcome = forgiven(&body("calloc(4, 1)"));
+        assert_eq!(outcome.end, End::Exited(0), "{test}");
+        let is_noted =
+            |event: &Event| matches!(event, Event::Note { message, .. } if message.contains("no terminator"));
+        assert!(
+            !outcome.events.is_empty() && outcome.events.iter().all(is_noted),
+            "{test}: {:?}",
+            outcome.events
+        );
+        assert_eq!(forgiven(&body("malloc(4)")).fault().kind, FaultKind::Memory, "{test}");
+    }
+    assert_eq!(forgiven(r#"return memcmp(calloc(4, 1), "\0\0\0\0", 5);"#).fault().kind, FaultKind::Memory);
+}
+
+#[test]
+fn a_long_sort_by_a_library_function_can_be_interrupted() {
+    let source = program(
+        "char words[2000][2];
+        int main(void) {
+            for (int i = 0; i < 2000; i++) words[i][0] = 1 + i * 37 % 100;
+            qsort(words, 2000, 2, (int (*)(const void *, const void *))strcmp);
+            for (int i = 0; i < 2000; i++) assert(words[i][0] == 1 + i / 20);
+        }",
+    );
+    let (mut machine, mut host) = (support::start(&source), TestHost::default());
+    let ran = machine.run(cvm::ThreadId(0), &mut host, cvm::Pace::fuel(u64::MAX));
+    assert_eq!(ran.stop, cvm::Stop::Yielded);
+    assert_eq!(support::finish(machine, host).end, End::Exited(0));
+}

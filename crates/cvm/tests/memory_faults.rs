@@ -199,6 +199,13 @@ fn touched_memory_has_a_limit() {
         "256 MiB",
         "char *p = malloc(1L << 30);\nfor (long i = 0;; i += 4096)\n p[i] = 1; // fault",
     );
+    // A page of equal bytes takes no room, but the way to it does.
+    check_body(
+        Limit,
+        "256 MiB",
+        "for (int i = 0; i < 9; i++) {\nchar *p = malloc(16L << 30);\n\
+         for (long at = 0; at < 16L << 30; at += 256 << 10)\n memset(p + at, 1, 4096); // fault\n}",
+    );
 }
 
 #[test]

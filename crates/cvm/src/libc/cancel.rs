@@ -66,11 +66,7 @@ fn waits_for_condition(name: &str) -> bool {
 }
 
 fn cancel(c: &mut Context) -> Outcome {
-    let number = c.arg(0)?.wrapping_sub(1);
-    if number >= c.call.thread_count().into() {
-        return signed(ESRCH);
-    }
-    let thread = ThreadId(number as u32);
+    let Some(thread) = c.named_thread()? else { return signed(ESRCH) };
     c.state.cancellation.set(thread.0, REQUESTED, true);
     if c.state.is_cancelled(thread) {
         let is_asynchronous = c.state.cancellation.flags(thread.0) & ASYNCHRONOUS != 0;
@@ -101,7 +97,9 @@ impl State {
     /// For a cancelled thread: whether it ends in place of this call.
     pub(crate) fn cancels_before(&self, call: &Call) -> bool {
         let is_asynchronous = self.cancellation.flags(call.thread().0) & ASYNCHRONOUS != 0;
-        (is_asynchronous || is_point(call.name())) && !(waits_for_condition(call.name()) && call.phase() != 0)
+        let is_leaving =
+            call.name() == "pthread_exit" || waits_for_condition(call.name()) && call.phase() != 0;
+        (is_asynchronous || is_point(call.name())) && !is_leaving
     }
 }
 

@@ -114,6 +114,12 @@ impl Context<'_, '_> {
             self.host.event(Event::Note { kind: NoteKind::Other, message, span });
         }
     }
+
+    /// The thread whose `pthread_t` is the first argument.
+    pub(super) fn named_thread(&self) -> Result<Option<crate::ThreadId>, Fault> {
+        let number = self.arg(0)?.wrapping_sub(1);
+        Ok((number < self.call.thread_count().into()).then_some(crate::ThreadId(number as u32)))
+    }
 }
 
 /// Up to `most` bytes of the string at `address`.

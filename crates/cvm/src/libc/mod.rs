@@ -130,12 +130,15 @@ pub(crate) fn call(index: usize, call: &mut Call<'_>, state: &mut Library, host:
     if table.enters_kernel && !call.timed_out() && host.yields_before_system_call() {
         return Ok(Flow::Again { phase: call.phase() });
     }
-    let mut context = Context { call, state, host };
-    let outcome = handler(&mut context);
-    if let Some(overrun) = context.memory().take_overrun() {
-        context.note(format!("{overrun}; this works only because `calloc` happens to leave a zero there"));
+    handler(&mut Context { call, state, host })
+}
+
+/// Follows every native call, since the host's functions read strings too.
+pub(crate) fn note_overrun(call: &mut Call<'_>, state: &mut Library, host: &mut dyn Host) {
+    if let Some(overrun) = call.memory().take_overrun() {
+        let message = format!("{overrun}; this works only because `calloc` happens to leave a zero there");
+        Context { call, state, host }.note(message);
     }
-    outcome
 }
 
 fn done(value: u64) -> Outcome {

@@ -210,7 +210,7 @@ fn from_hex(digits: &[u8], mut exponent: i64, precision: Precision) -> f64 {
 
 /// The byte at `offset` of the string at `text`.
 pub(super) fn byte_of(memory: &Memory, text: u64, offset: u64) -> Result<u8, Fault> {
-    Ok(memory.read_uint(text.wrapping_add(offset), 1)? as u8)
+    memory.character_at(text.wrapping_add(offset))
 }
 
 fn finish<T>(c: &mut Context, text: u64, end: u64, parsed: Parsed<T>) -> Result<T, Fault> {

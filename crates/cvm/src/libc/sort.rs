@@ -8,6 +8,10 @@ use crate::memory::Shape;
 
 /// The most elements that one `qsort` takes.
 const MAX_SORTED: u64 = 1 << 22;
+/// A library function that compares starts no statement, so the sort pauses after this many calls of one.
+const CALLS_BETWEEN_PAUSES: u64 = 1024;
+/// The phase after such a pause. A later one counts the calls since.
+const PAUSED: u64 = 1;
 
 pub(super) const TABLES: &[Table] = &[Table::new("stdlib.h", ROWS)];
 
@@ -79,6 +83,7 @@ fn sort(c: &mut Context, extra: Option<u64>) -> Outcome {
     let (thread, bytes) = (c.thread(), count.saturating_mul(size));
     let in_progress = c.state.sorts.iter().rposition(|sort| sort.thread == thread);
     let index = match in_progress.filter(|_| c.call.phase() != 0) {
+        Some(index) if c.call.phase() == PAUSED => index,
         Some(index) => {
             c.state.sorts[index].take(c.call.checked_return()? as i32 <= 0);
             index
@@ -97,8 +102,17 @@ fn sort(c: &mut Context, extra: Option<u64>) -> Outcome {
         }
     };
     if let Some(pair) = c.state.sorts[index].next_pair() {
+        let is_c = c
+            .call
+            .program()
+            .function_at(function)
+            .is_some_and(|id| c.call.program().function(id).code().is_some());
+        let phase = if is_c { PAUSED } else { c.call.phase().max(PAUSED) } + 1;
+        if phase > PAUSED + CALLS_BETWEEN_PAUSES {
+            return Ok(Flow::Again { phase: PAUSED });
+        }
         let arguments = pair.iter().map(|&element| base + u64::from(element) * size).chain(extra).collect();
-        return Ok(Flow::Call { function, arguments, phase: 1 });
+        return Ok(Flow::Call { function, arguments, phase });
     }
     let (order, site) = (c.state.sorts.remove(index).order, c.call.span());
     let memory = c.memory_mut();

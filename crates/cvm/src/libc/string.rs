@@ -175,8 +175,11 @@ fn compare(c: &Context, most: u64, compared: Compared) -> Outcome {
     };
     let mut offset = 0;
     while offset < most {
-        let runs =
-            (memory.run_at(left + offset, most - offset)?, memory.run_at(right + offset, most - offset)?);
+        let run_at = |start: u64| match compared {
+            Compared::Bytes => memory.run_at(start + offset, most - offset),
+            _ => memory.text_at(start + offset, most - offset),
+        };
+        let runs = (run_at(left)?, run_at(right)?);
         let length = runs.0.length().min(runs.1.length());
         let distinct = if let (Run::Uniform { .. }, Run::Uniform { .. }) = runs { 1 } else { length };
         for index in 0..distinct {
@@ -220,11 +223,12 @@ fn character_or_end(c: &Context) -> Result<u64, Fault> {
 
 fn strchr(c: &mut Context) -> Outcome {
     let address = character_or_end(c)?;
-    done(if c.memory().read_uint(address, 1)? == c.arg(1)? & 0xff { address } else { 0 })
+    done(if c.memory().character_at(address)? == c.arg(1)? as u8 { address } else { 0 })
 }
 
 fn strrchr(c: &mut Context) -> Outcome {
-    find_last(c, length_of(c, 0)? + 1)
+    let length = length_of(c, 0)?;
+    if c.arg(1)? as u8 == 0 { done(c.arg(0)? + length) } else { find_last(c, length) }
 }
 
 /// Goes through `str` because its search takes linear time on any input.
@@ -268,7 +272,7 @@ fn span(c: &Context, start: u64, among: bool) -> Result<u64, Fault> {
 /// The first delimiter at or after `start`, if there is one, and else the end of the string.
 fn delimiter(c: &Context, start: u64) -> Result<(u64, bool), Fault> {
     let address = span(c, start, false)? + start;
-    Ok((address, c.memory().read_uint(address, 1)? != 0))
+    Ok((address, c.memory().character_at(address)? != 0))
 }
 
 fn strpbrk(c: &mut Context) -> Outcome {

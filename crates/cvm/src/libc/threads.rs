@@ -150,11 +150,10 @@ fn create(c: &mut Context) -> Outcome {
 
 /// The thread in the first argument, or the error for joining or detaching it.
 fn joinable(c: &Context) -> Result<Result<ThreadId, i32>, Fault> {
-    let number = c.arg(0)?.wrapping_sub(1);
-    Ok(match ThreadId(number as u32) {
-        _ if number >= c.call.thread_count().into() => Err(ESRCH),
-        thread if c.state.threads.claimed.contains(&thread.0) => Err(EINVAL),
-        thread => Ok(thread),
+    Ok(match c.named_thread()? {
+        None => Err(ESRCH),
+        Some(thread) if c.state.threads.claimed.contains(&thread.0) => Err(EINVAL),
+        Some(thread) => Ok(thread),
     })
 }
 

@@ -17,14 +17,14 @@ pub(super) fn touch(
     calls: &[Activation],
     span: Span,
     address: u64,
-    ty: Scalar,
+    size: u8,
     touch: Touch,
 ) {
     let own = Some(span).filter(|span| !program.sources.is_system(span.file));
     if let Some(position) = own.or_else(|| position_among(program, &calls[..calls.len() - 1])) {
         memory.stand_at(Some(position));
     }
-    memory.note(address, ty.size().into(), touch);
+    memory.note(address, size.into(), touch);
 }
 
 /// Each width has its own copy of the access, which makes it one move for the value and one for its shadow.

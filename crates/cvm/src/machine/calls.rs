@@ -11,7 +11,7 @@ use crate::host::Event;
 use crate::program::Body;
 
 /// Calls in progress on one thread.
-pub(crate) const MAX_CALL_DEPTH: usize = 100_000;
+pub(super) const MAX_CALL_DEPTH: usize = 100_000;
 
 impl Run<'_, '_> {
     /// Calls `function` with `count` registers of the innermost call.

@@ -121,6 +121,7 @@ impl Machine {
             Native::Host(index) => host.call(index, &mut call),
             Native::Libc(index) => libc::call(index, &mut call, &mut self.library, host),
         };
+        libc::note_overrun(&mut call, &mut self.library, host);
         match flow {
             Ok(flow) if is_cancelled && libc::cancels_after(&call, &flow) => {
                 Ok(Some((libc::cancelled(&call), 0)))

@@ -155,7 +155,15 @@ impl<'a> Run<'a, '_> {
                             stop!(Break::Shared);
                         }
                         if memory.may_be_watched(address, 8) {
-                            touch(program, memory, calls, code.spans[pc!()], address, $ty, Touch::Read);
+                            touch(
+                                program,
+                                memory,
+                                calls,
+                                code.spans[pc!()],
+                                address,
+                                $ty.size(),
+                                Touch::Read,
+                            );
                         }
                     }
                     match load_quickly(memory, address, $ty) {
@@ -176,7 +184,15 @@ impl<'a> Run<'a, '_> {
                             stop!(Break::Shared);
                         }
                         if memory.may_be_watched(address, 8) {
-                            touch(program, memory, calls, code.spans[pc!()], address, $ty, Touch::Write);
+                            touch(
+                                program,
+                                memory,
+                                calls,
+                                code.spans[pc!()],
+                                address,
+                                $ty.size(),
+                                Touch::Write,
+                            );
                         }
                     }
                     let src = &r!($src);

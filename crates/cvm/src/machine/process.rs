@@ -14,7 +14,7 @@ use crate::memory::{Hashed, Memory};
 use crate::program::Program;
 
 /// The threads a process may start in its whole life.
-pub(crate) const MAX_THREADS: usize = 4096;
+const MAX_THREADS: usize = 4096;
 /// A register takes 16 bytes.
 const MAX_THREAD_REGISTERS: usize = 1 << 22;
 const MAX_PROCESS_REGISTERS: usize = 1 << 23;

@@ -9,7 +9,7 @@ use crate::memory::{Memory, Shape};
 use crate::source::Span;
 
 /// The local objects of one thread. It is Linux's default too.
-pub(crate) const MAX_STACK_BYTES: u64 = 8 << 20;
+const MAX_STACK_BYTES: u64 = 8 << 20;
 
 /// What an object takes of the stack. Even an empty one takes something, so their number is bounded.
 #[inline(always)]

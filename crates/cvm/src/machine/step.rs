@@ -2,6 +2,7 @@
 
 use std::rc::Rc;
 
+use super::access::touch;
 use super::arithmetic::{self, Undefined};
 use super::execute::{Audience, Run};
 use super::explain::{self, Use};
@@ -10,7 +11,8 @@ use crate::bytecode::{Code, Op, Reg};
 use crate::fault::{Fault, FaultKind};
 use crate::hir::BinaryOp;
 use crate::host::{Event, Stop};
-use crate::memory::{Fill, Word};
+use crate::memory::{Fill, Touch, Word};
+use crate::source::Span;
 use crate::types::{BitField, Scalar};
 
 impl Run<'_, '_> {
@@ -99,6 +101,12 @@ impl Run<'_, '_> {
         }
     }
 
+    fn touch_bits(&mut self, span: Span, address: u64, bits: BitField, how: Touch) {
+        if self.memory.has_watches() {
+            touch(self.program, self.memory, &self.thread.calls, span, address, bits.bytes(), how);
+        }
+    }
+
     /// Gives false, having done nothing, if this would be one shared operation too many.
     fn access(&mut self, code: &Code, pc: usize) -> Result<bool, Fault> {
         match code.ops[pc].general() {
@@ -109,6 +117,7 @@ impl Run<'_, '_> {
                 if shared && !self.meter.admits_read(self.memory, address) {
                     return Ok(false);
                 }
+                self.touch_bits(code.spans[pc], address, bits, Touch::Read);
                 let word = self.memory.load(address, bits.bytes())?;
                 let value = arithmetic::cut(word.value >> bits.shift, bits.width, signed);
                 let is_set = word.undefined & mask(bits) == 0;
@@ -122,6 +131,7 @@ impl Run<'_, '_> {
                 if shared && !self.meter.admits_write(address) {
                     return Ok(false);
                 }
+                self.touch_bits(code.spans[pc], address, bits, Touch::Write);
                 // Setting a field counts as setting the bytes it touches.
                 let old = self.memory.load(address, bits.bytes())?;
                 let value = old.value & !mask(bits) | (src.value << bits.shift) & mask(bits);

@@ -14,6 +14,8 @@ const PAGE_BITS: u32 = 12;
 const PAGE_BYTES: u64 = 1 << PAGE_BITS;
 const FANOUT_BITS: u32 = 6;
 const FANOUT: usize = 1 << FANOUT_BITS;
+/// A branch counts as half of what it takes, as a page does. It is the same on every platform.
+const BRANCH_BYTES: u64 = 512;
 
 /// Up to eight bytes, with a mask of the bits among them that were never set.
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
@@ -308,6 +310,7 @@ impl Node {
             *touched += PAGE_BYTES;
             Node::Page(Hashed::new(chunk))
         } else {
+            *touched += BRANCH_BYTES;
             Node::Branch(Hashed::new(vec![Node::Uniform(fill); FANOUT]))
         };
     }
@@ -359,7 +362,7 @@ impl Node {
         match self {
             Node::Uniform(_) => 0,
             Node::Page(_) => PAGE_BYTES,
-            Node::Branch(children) => children.iter().map(Node::touched).sum(),
+            Node::Branch(children) => BRANCH_BYTES + children.iter().map(Node::touched).sum::<u64>(),
         }
     }
 

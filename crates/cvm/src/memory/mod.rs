@@ -32,7 +32,7 @@ pub use watch::{Touch, WatchId};
 use crate::fault::Fault;
 
 /// The most memory a process may really use. Pages that hold one repeated byte do not count.
-pub(crate) const MAX_TOUCHED_BYTES: u64 = 256 << 20;
+const MAX_TOUCHED_BYTES: u64 = 256 << 20;
 
 /// The memory of one process.
 #[derive(Clone)]
@@ -285,10 +285,7 @@ impl Memory {
         let mut offset = 0;
         while offset < most {
             let Ok(run) = self.run_at(address + offset, most - offset) else {
-                if stop(0)
-                    && self.live_object(address, 1).is_some_and(|object| object.record.is_followed_by_zero)
-                {
-                    self.overrun.set(Some(address));
+                if stop(0) && self.forgives_overrun(address + offset) {
                     return Ok(offset);
                 }
                 return Err(self.unterminated_fault(address));
@@ -309,6 +306,28 @@ impl Memory {
         Ok(most)
     }
 
+    /// Whether `address` is just past a block that a zero follows. If so, the overrun is recorded.
+    fn forgives_overrun(&self, address: u64) -> bool {
+        let record = self.live_object(address, 0).map(|object| &object.record);
+        let block = record.filter(|record| record.is_followed_by_zero && !record.covers(address, 1));
+        block.inspect(|block| self.overrun.set(Some(block.address))).is_some()
+    }
+
+    /// As [`Memory::run_at`], within a string.
+    pub(crate) fn text_at(&self, address: u64, most: u64) -> Result<Run<'_>, Fault> {
+        let terminator = Run::Uniform { fill: Fill::ZERO, length: 1 };
+        self.run_at(address, most)
+            .or_else(|fault| self.forgives_overrun(address).then_some(terminator).ok_or(fault))
+    }
+
+    /// A character of a string, or its terminator.
+    pub(crate) fn character_at(&self, address: u64) -> Result<u8, Fault> {
+        match self.text_at(address, 1)?.at(0) {
+            Fill { byte, undefined: 0 } => Ok(byte),
+            _ => Err(self.uninitialised_fault(address)),
+        }
+    }
+
     /// Lets strings run one byte past the heap block at `address`.
     pub(crate) fn follow_with_zero(&mut self, address: u64) {
         if let Some(object) = self.arena_mut(address).and_then(|arena| arena.object_mut(address)) {
@@ -316,7 +335,7 @@ impl Memory {
         }
     }
 
-    /// What [`Memory::scan`] has let pass since this was last asked.
+    /// The overrun that was forgiven since this was last asked.
     #[inline]
     pub(crate) fn take_overrun(&self) -> Option<Fault> {
         self.overrun.take().map(|address| self.unterminated_fault(address))

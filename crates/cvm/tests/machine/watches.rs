@@ -33,6 +33,7 @@ fn the_first_write_is_noted_however_it_is_made() {
         ("memset(p, 1, 8); memset(p, 1, 9);", "memset(p, 1, 9)"),
         ("strcpy(p, \"eight...\");", "strcpy"),
         ("*(struct all *)p = copy;", "(struct all *)p"),
+        ("struct { long a; int flag : 1; } *h = (void *)p; h->flag = 1;", "h->flag"),
     ] {
         let found = toucher(Touch::Write, body);
         assert!(found.as_ref().is_some_and(|found| found.contains(code)), "{body}: {found:?}");
@@ -44,4 +45,10 @@ fn a_read_counts_only_as_far_as_it_goes() {
     assert_eq!(toucher(Touch::Read, "p[8] = 1; seen = strlen(p) + p[7] + p[16];"), None);
     assert!(toucher(Touch::Read, "seen = p[15];").is_some_and(|found| found.contains("p[15]")));
     assert!(toucher(Touch::Read, "memcpy(&copy, p, 9);").is_some_and(|found| found.contains("memcpy")));
+    for (body, code) in [
+        ("struct { long a; int flag : 1; } *h = (void *)p; seen = h->flag;", "h->flag"),
+        ("seen = atoi(p + 8);", "atoi"),
+    ] {
+        assert!(toucher(Touch::Read, body).is_some_and(|found| found.contains(code)), "{body}");
+    }
 }

@@ -24,6 +24,7 @@ pub struct TestHost {
     pub stderr: Vec<u8>,
     pub now: u64,
     pub listening: bool,
+    pub is_forgiving: bool,
     pub events: Vec<Event>,
 }
 
@@ -53,6 +54,10 @@ impl Host for TestHost {
 
     fn listening(&self) -> bool {
         self.listening
+    }
+
+    fn is_forgiving(&self) -> bool {
+        self.is_forgiving
     }
 
     fn event(&mut self, event: Event) {

@@ -39,6 +39,10 @@ static void *block(void *how)
 		progress++;
 		pthread_setcancelstate(PTHREAD_CANCEL_ENABLE, NULL);
 		pause();
+		break;
+	case 9:
+		pthread_setcanceltype(PTHREAD_CANCEL_ASYNCHRONOUS, NULL);
+		for (;;) sleep(1);
 	}
 	progress = -1;
 	pthread_cleanup_pop(0);
@@ -49,7 +53,7 @@ int main(void)
 {
 	pipe(ends); sem_init(&never, 0, 0); sem_init(&started, 0, 0);
 	first = pthread_self();
-	for (long how = 0; how < 9; how++) {
+	for (long how = 0; how < 10; how++) {
 		pthread_t thread;
 		void *answer;
 		pthread_mutex_lock(&gate);
