@@ -4,7 +4,7 @@ use std::fs::File;
 use std::io::{ErrorKind, Read};
 use std::path::Path;
 
-const MOST_TEXT_MEBIBYTES: u64 = 16;
+const MOST_TEXT_MEBIBYTES: u64 = 4;
 const MOST_DATA_MEBIBYTES: u64 = 64;
 
 /// `Ok(None)` if there is no such file.
@@ -12,7 +12,9 @@ fn bytes_if_present(path: &Path, most_mebibytes: u64) -> Result<Option<Vec<u8>>,
     let most = most_mebibytes << 20;
     let mut bytes = Vec::new();
     match File::open(path).and_then(|file| file.take(most + 1).read_to_end(&mut bytes)) {
-        Ok(length) if length as u64 > most => Err(format!("the file is larger than {most_mebibytes} MiB")),
+        Ok(length) if length as u64 > most => {
+            Err(format!("the file is larger than the lab's limit of {most_mebibytes} MiB"))
+        }
         Ok(_) => Ok(Some(bytes)),
         Err(error) if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => Ok(None),
         Err(error) => Err(error.to_string()),
@@ -36,6 +38,12 @@ pub fn read_bytes(path: &Path) -> Result<Vec<u8>, String> {
 
 pub fn read(path: &Path) -> Result<String, String> {
     required(path, read_if_present(path))
+}
+
+/// A pipe is not tried, since it can be read only once.
+pub fn check_readable(path: &Path) -> Result<(), String> {
+    let is_stream = path.metadata().is_ok_and(|metadata| !metadata.is_file() && !metadata.is_dir());
+    if is_stream { Ok(()) } else { read(path).map(drop) }
 }
 
 /// The file system, as the compiler sees it.
