@@ -35,7 +35,7 @@ pub(crate) enum Event {
         address: u64,
     },
     Refused {
-        function: &'static str,
+        function: String,
         errno: i32,
         why: Why,
         site: Site,
@@ -67,12 +67,6 @@ pub(crate) enum Event {
     Outcome {
         site: Site,
         message: String,
-    },
-    /// Something is wrong that hardware would not report.
-    Warning {
-        site: Site,
-        message: String,
-        notes: Vec<(Site, String)>,
     },
     Object {
         change: Change,

@@ -1,10 +1,9 @@
 //! What holds for every run, whatever the program.
 
-use engine::view::{self, Status};
-use engine::{Session, Stops};
+use engine::{Session, Stops, view};
 
 /// Runs on for at most so many slices, looks at everything, and checks that rewinding changes nothing.
-pub fn play(session: &mut Session, slices: usize) -> Status {
+pub fn play(session: &mut Session, slices: usize) {
     let mut left = 0..slices;
     session.run(&Stops::default(), &mut || left.next().is_some());
     let (end, seen) = (session.position(), look(session));
@@ -13,7 +12,6 @@ pub fn play(session: &mut Session, slices: usize) -> Status {
     session.seek(end);
     assert_eq!(look(session), seen, "the run is not the same after a rewind");
     assert!(serde_json::from_str::<serde::de::IgnoredAny>(&view::run_json(session)).is_ok());
-    session.status()
 }
 
 fn look(session: &Session) -> String {

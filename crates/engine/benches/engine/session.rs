@@ -10,7 +10,7 @@ use crate::ping_pong::{between_two, files};
 use crate::table::{duration, grouped, heading, megabytes, row};
 
 /// As the page works.
-const SLICE: Duration = Duration::from_millis(40);
+const SLICE: Duration = Duration::from_millis(30);
 const SEEKS: usize = 100;
 
 pub fn measure() {

@@ -126,9 +126,7 @@ impl Stack {
 
     pub fn has_arrived(&self, awaited: &Awaited, adapter: &Adapter, tcp: &Tcp) -> bool {
         match awaited {
-            Awaited::Readable(descriptors) => {
-                descriptors.iter().any(|&fd| self.readiness(fd, adapter, tcp).intersects(Ready::IN))
-            }
+            Awaited::Readable(fd) => self.readiness(*fd, adapter, tcp).intersects(Ready::IN),
             Awaited::Ready(watched) => {
                 watched.iter().any(|&(fd, wanted)| self.readiness(fd, adapter, tcp).intersects(wanted))
             }
@@ -147,7 +145,7 @@ impl Stack {
             next.is_some_and(|event| event.kind == crate::cm::EventKind::Disconnected)
         };
         match self.awaited.get(&thread) {
-            Some(Awaited::Readable(numbers)) => numbers.iter().any(has_event),
+            Some(Awaited::Readable(number)) => has_event(number),
             Some(Awaited::Ready(watched)) => watched.iter().any(|(number, _)| has_event(number)),
             _ => false,
         }
@@ -321,15 +319,9 @@ impl<'a> Context<'a> {
     }
 
     /// Explains a call that failed. The program still gets only the errno.
-    pub fn refused(
-        &mut self,
-        call: &Call,
-        function: &'static str,
-        errno: i32,
-        reason: impl FnOnce() -> String,
-    ) {
+    pub fn refused(&mut self, call: &Call, function: &str, errno: i32, reason: impl FnOnce() -> String) {
         if self.sink.wants_explanations() {
-            let site = Site { host: self.host, span: call.span() };
+            let (function, site) = (function.into(), self.site(call));
             self.sink.event(Event::Refused { function, errno, why: Why::new(reason()), site });
         }
     }

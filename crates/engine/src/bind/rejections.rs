@@ -51,9 +51,9 @@ fn lacks_pkey(fabric: &Fabric, peer: SocketAddr, pkey: u16) -> Why {
     let why = Why::new(format!(
         "the request's path has the P_Key {pkey:#06x}, and the port at {peer} is not in that partition"
     ));
-    let host =
-        (0..fabric.topology().hosts()).find(|&host| peer.ip().to_canonical() == Fabric::ip_address(host));
-    host.into_iter()
+    fabric
+        .host_at(peer.ip())
+        .into_iter()
         .fold(why, |why, host| why.note(pkey_table(fabric, host)))
         .note("reason 12 is called “invalid GID”, but it is given for any path that the server cannot use")
         .fix("connect a new id, whose route is resolved in a partition that both ports are in now")

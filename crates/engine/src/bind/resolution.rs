@@ -75,14 +75,12 @@ impl Context<'_> {
 
     /// The error says why the peer would not answer an ARP request.
     pub(super) fn path_to(&self, peer: Ipv4Addr) -> Result<Path, Why> {
-        let hosts = self.fabric.topology().hosts();
-        let host = (0..hosts).find(|&host| Fabric::ip_address(host) == peer);
-        let host = host.ok_or_else(|| {
+        let host = self.fabric.host_at(peer.into()).ok_or_else(|| {
             Why::new(format!("no host has the address {peer}; {}", self.fabric.hosts_text()))
                 .fix("give the server's address or name")
         })?;
         let (own, other) = (&self.adapter().port, &self.fabric.adapter(host).port);
-        let (pkey, name) = (own.interface_pkey(), &self.fabric.topology().names()[host]);
+        let (pkey, name) = (own.interface_pkey(), self.fabric.name(host));
         if host != self.host {
             if let Some(why) = [self.host, host].into_iter().find_map(|end| inactive_port(self.fabric, end)) {
                 return Err(why);

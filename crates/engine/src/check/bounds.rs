@@ -59,8 +59,9 @@ fn inputs(lesson: &Lesson, scenario: &Scenario, pinned: &Inputs, cases: &[InputV
             continue;
         }
         let name = format!("`{}`", input.name);
-        let is_swept = scenario.sweeps.iter().any(|sweep| sweep.over.contains(&input.name));
-        if is_swept && input.choices.is_empty() && !pinned.contains_key(&input.name) {
+        let is_sampled = input.choices.is_empty() && !pinned.contains_key(&input.name);
+        let sweeps = || scenario.sweeps.iter().filter(|sweep| is_sampled && sweep.over.contains(&input.name));
+        if sweeps().any(|sweep| sweep.draw.is_none()) {
             match sampled.iter_mut().find(|(like, _)| like.sample == input.sample) {
                 Some((_, names)) => names.push(name),
                 None => sampled.push((input, vec![name])),
@@ -70,7 +71,12 @@ fn inputs(lesson: &Lesson, scenario: &Scenario, pinned: &Inputs, cases: &[InputV
         let mut values: Vec<u64> = cases.iter().map(|case| case[index].1).collect();
         values.sort_unstable();
         values.dedup();
-        let shown = listed(values.iter().map(|value| input.show(*value)), "or");
+        let shown = match values.len() {
+            count @ 2.. if sweeps().next().is_some() => {
+                format!("one of {} seeded values", grouped(count as u64))
+            }
+            _ => listed(values.iter().map(|value| input.show(*value)), "or"),
+        };
         if values.len() == 1 { &mut fixed } else { &mut ranged }.push(format!("{name} is {shown}"));
     }
     ranged.append(&mut fixed);

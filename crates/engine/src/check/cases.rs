@@ -1,6 +1,7 @@
 //! Which inputs Check tries.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
+use std::rc::Rc;
 
 use crate::bind::InputValues;
 use crate::lesson::manifest::Sweep;
@@ -52,9 +53,9 @@ pub(crate) fn cases(
     add(&mut std::iter::empty());
     let swept = lesson.scenarios().iter().filter(|scenario| !scenario.sweeps.is_empty()).count();
     let most = MOST_CASES.min(MOST_VALUES / (swept * base.len()).max(1));
-    let mut room = most;
+    let (mut room, mut samples) = (most, Samples::new());
     for sweep in &scenario.sweeps {
-        let axes = axes(lesson, sweep, pinned)?;
+        let axes = axes(lesson, sweep, pinned, &mut samples)?;
         let product = axes.iter().fold(1, |count: usize, (_, values)| count.saturating_mul(values.len()));
         let count = sweep.draw.map_or(product, |draw| draw as usize);
         room = room.checked_sub(count).ok_or_else(|| {
@@ -79,14 +80,19 @@ pub(crate) fn cases(
     Ok(cases)
 }
 
+/// Each input's values, made once however many sweeps name it.
+type Samples = BTreeMap<String, Rc<[u64]>>;
+type Axis = (usize, Rc<[u64]>);
+
 /// The position of each input that a sweep varies, and its values. The first varies fastest.
-fn axes(lesson: &Lesson, sweep: &Sweep, pinned: &Inputs) -> Result<Vec<(usize, Vec<u64>)>, String> {
+fn axes(lesson: &Lesson, sweep: &Sweep, pinned: &Inputs, samples: &mut Samples) -> Result<Vec<Axis>, String> {
     let mut axes = Vec::new();
-    for name in sweep.over.iter().chain(sweep.values.keys()).filter(|name| !pinned.contains_key(*name)) {
+    let mut named: BTreeSet<&String> = pinned.keys().collect();
+    for name in sweep.over.iter().chain(sweep.values.keys()).filter(|name| named.insert(name)) {
         let input = lesson.find_input(name)?;
         let values = match sweep.values.get(name) {
             Some(listed) => listed.iter().map(|setting| input.resolve(setting)).collect::<Result<_, _>>()?,
-            None => values_of(input),
+            None => samples.entry(name.clone()).or_insert_with(|| values_of(input).into()).clone(),
         };
         axes.extend(
             lesson.inputs().iter().position(|known| known.name == *name).map(|index| (index, values)),

@@ -8,7 +8,7 @@ use super::outcome::Outcome;
 use super::{Progress, cases};
 use crate::bind::InputValues;
 use crate::event::Silent;
-use crate::lesson::manifest::Widget;
+use crate::lesson::manifest::{BandSpec, PictureSpec, Widget};
 use crate::lesson::{Lesson, Setup, StartError, Tone};
 use crate::world::World;
 
@@ -111,9 +111,13 @@ impl RangeMap {
         Outcome::of(&self.booted, &inputs.into(), self.declared(), spent)
     }
 
-    fn declared(&self) -> impl Iterator<Item = &crate::lesson::manifest::BandSpec> {
+    fn declared(&self) -> impl Iterator<Item = &BandSpec> {
         let maps = self.lesson.pictures(&self.scenario).filter(|picture| picture.widget == Widget::RangeMap);
-        maps.flat_map(|picture| &picture.bands)
+        let input = &self.lesson.inputs()[self.axis].name;
+        let is_own = |picture: &&PictureSpec| picture.input.as_ref() == Some(input);
+        // An input that no picture maps can still be asked for, and then has the bands of them all.
+        let (own, others): (Vec<_>, Vec<_>) = maps.partition(is_own);
+        if own.is_empty() { others } else { own }.into_iter().flat_map(|picture| &picture.bands)
     }
 
     fn bands(&self) -> Vec<Band> {

@@ -48,11 +48,7 @@ struct Run {
 
 impl Stopwatch {
     pub fn new(lesson: &Rc<Lesson>, setup: &Setup, variants: &[String]) -> Result<Self, StartError> {
-        let entrant = |name: &String| {
-            let variant = lesson.find_variant(name)?;
-            let edit = (variant.replaces.clone(), lesson.variant_text(variant).to_owned());
-            Ok((Some(name.clone()), Texts::from([edit])))
-        };
+        let entrant = |name: &String| Ok((Some(name.clone()), lesson.edits_for(lesson.find_variant(name)?)));
         let mut entrants = variants.iter().map(entrant).collect::<Result<Vec<_>, String>>()?;
         entrants.push((None, setup.edits.clone()));
         Ok(Self {

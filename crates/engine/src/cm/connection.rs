@@ -107,10 +107,10 @@ pub(crate) struct Connection<Owner> {
     pub(super) remote_id: u32,
     pub(super) remote_guid: u64,
     pub(super) tid: u64,
-    /// The message that is sent again when the timer runs out, and how often it still may be.
-    pub(super) unanswered: Option<(Mad, u8)>,
-    /// Nanoseconds to wait for each answer.
-    pub(super) patience: u64,
+    /// The message that is sent again when the timer runs out, how often it still may be, and the wait for it.
+    pub(super) unanswered: Option<(Mad, u8, u64)>,
+    /// Nanoseconds to wait for an answer, unless an MRA asks for more.
+    patience: u64,
     /// The call that last acted on it.
     pub origin: Origin,
 }
@@ -292,10 +292,10 @@ impl<Owner: Copy> Connections<Owner> {
     pub fn time_out(&mut self, adapter: &mut Adapter, id: ConnectionId) -> Option<Notice> {
         self.timers.cancel(id);
         let connection = self.table.get_mut(&id)?;
-        if let Some((mad, left @ 1..)) = &mut connection.unanswered {
+        if let Some((mad, left @ 1.., patience)) = &mut connection.unanswered {
             *left -= 1;
             adapter.send_mad(&connection.path.management, mad, connection.origin, true);
-            self.timers.set(id, connection.patience);
+            self.timers.set(id, *patience);
             return None;
         }
         let (state, notice) = match connection.state {
@@ -338,7 +338,7 @@ impl<Owner: Copy> Connections<Owner> {
         self.enter(id, state);
         let Some(connection) = self.table.get_mut(&id) else { return };
         connection.send(adapter, &mad);
-        connection.unanswered = Some((mad, RETRIES));
+        connection.unanswered = Some((mad, RETRIES, connection.patience));
         self.timers.set(id, connection.patience);
     }
 }

@@ -4,13 +4,12 @@ use super::connection::{ConnectionId, RESPONSE_TIMEOUT, RETRIES, State};
 use crate::transport::MadPath;
 use crate::verbs::{Adapter, Gid, LinkLayer, Mtu, Port};
 use crate::wire::mad::cm::{self, dreq, mra, rej, rep, req, rtu};
+use crate::wire::mad::smp::PERMISSIVE_LID;
 use crate::wire::mad::{CLASS_CM, METHOD_SEND, Mad, header};
 
 const CLASS_VERSION: u8 = 2;
 /// How long an MRA asks the peer to wait: about a minute, as rdma_cm does.
 const SERVICE_TIMEOUT: u8 = 24;
-/// A RoCE path has no LIDs.
-const PERMISSIVE_LID: u16 = 0xffff;
 
 /// A time-out of 4.096 µs times 2 to the power `code`, rounded to milliseconds as Linux does.
 pub(super) fn nanoseconds(code: u8) -> u64 {
@@ -125,6 +124,7 @@ pub(super) fn request(id: ConnectionId, adapter: &Adapter, service: u64, path: &
     let (address, port) = (path.management.address, &adapter.port);
     let route = address.grh.unwrap_or_default();
     let is_infiniband = port.link_layer == LinkLayer::InfiniBand;
+    // A RoCE path has no LIDs.
     let lid = |lid| if is_infiniband { lid } else { PERMISSIVE_LID };
     Header { local_id: id.0, remote_id: 0, tid: id.0.into() }
         .message(cm::REQ)

@@ -46,9 +46,10 @@ impl<Owner: Copy> Connections<Owner> {
             (cm::RTU, RepSent | MraRepReceived) => (Established, Notice::Established),
             (cm::MRA, state @ (ReqSent | RepSent)) => {
                 connection.state = if state == ReqSent { MraReqReceived } else { MraRepReceived };
-                let patience = message::nanoseconds(mad.get(mra::SERVICE_TIMEOUT) as u8);
-                connection.patience = patience + message::nanoseconds(connection.path.ack_timeout);
-                self.timers.set(id, connection.patience);
+                let (.., patience) = connection.unanswered.as_mut()?;
+                *patience = message::nanoseconds(mad.get(mra::SERVICE_TIMEOUT) as u8)
+                    + message::nanoseconds(connection.path.ack_timeout);
+                self.timers.set(id, *patience);
                 return None;
             }
             (cm::REJ, state) if !matches!(state, Idle | TimeWait | DreqReceived) => {

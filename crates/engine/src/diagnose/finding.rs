@@ -70,10 +70,6 @@ impl Finding {
                 Some((symptom, cause)) => Why::new(cause).failure(*site, symptom),
                 None => Why::default().failure(*site, message),
             },
-            Event::Warning { site, message, notes } => {
-                let why = notes.iter().fold(Why::default(), |why, (site, text)| why.at(Some(*site), text));
-                why.warning(*site, message)
-            }
             Event::Program(host, cvm::Event::Note { message, span, .. }) => {
                 Why::default().warning(Site { host: *host, span: *span }, message)
             }

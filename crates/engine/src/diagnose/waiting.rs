@@ -29,7 +29,6 @@ pub(crate) fn stalled(fabric: &Fabric, host: usize, id: QpId) -> Option<Finding>
         }
         (_, Some(loss @ Problem::NoReceive(queue))) if qp.attr.rnr_retry == 7 => {
             let why = exchange.rnr_settings(and(exchange.diagnose(loss), "`rnr_retry` = 7 retries for ever"));
-            // The checker keeps no history.
             fabric.history().starved.get(&(exchange.receiver?.0, *queue)).into_iter().fold(
                 why,
                 |why, starved| {

@@ -142,7 +142,7 @@ fn clause(event: &Event, world: &World) -> Option<Clause> {
         Event::ThreadEnded => Clause::new(Rank::Code, "end", "ends"),
         Event::Exited(status) => Clause::new(Rank::Stack, "exit", format!("exits with status {status}")),
         Event::Object { .. } | Event::Misuse { .. } | Event::Endpoint(_) => return None,
-        Event::Posted(_) | Event::Traffic { .. } | Event::Warning { .. } => return None,
+        Event::Posted(_) | Event::Traffic { .. } => return None,
     })
 }
 

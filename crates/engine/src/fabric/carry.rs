@@ -89,7 +89,7 @@ impl Fabric {
     }
 
     fn note_loss(&mut self, flight: &Flight, problem: &Rc<Problem>) {
-        let (host, qp) = flight.parcel.tag.0.requester;
+        let Some((host, qp)) = flight.parcel.tag.0.requester else { return };
         let now = self.clock;
         self.adapter_mut(host).note_loss(qp, &flight.parcel.packet, problem, now);
     }
@@ -159,6 +159,10 @@ impl Fabric {
     /// Host n has 192.0.2.n, on either link layer.
     pub(crate) fn ip_address(host: usize) -> Ipv4Addr {
         Ipv4Addr::new(192, 0, 2, host as u8 + 1)
+    }
+
+    pub(crate) fn host_at(&self, address: std::net::IpAddr) -> Option<usize> {
+        (0..self.topology.hosts()).find(|&host| address.to_canonical() == Fabric::ip_address(host))
     }
 
     /// "server has 192.0.2.1 and client has 192.0.2.2".

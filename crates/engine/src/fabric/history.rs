@@ -166,7 +166,8 @@ impl Fabric {
     fn note_starvation(&mut self, flight: &Flight, host: usize, queue: Object) {
         let tag = &flight.parcel.tag.0;
         let (receiver, first) = (QpId(flight.parcel.packet.destination_qp), self.moment(tag.origin.0));
-        let new = Starvation { sender: tag.requester, receiver, first, refusals: 0 };
+        let Some(sender) = tag.requester else { return };
+        let new = Starvation { sender, receiver, first, refusals: 0 };
         self.history_mut().starved.entry((host, queue)).or_insert(new).refusals += 1;
     }
 

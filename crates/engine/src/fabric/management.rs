@@ -204,7 +204,7 @@ impl Fabric {
         let packet = Some(&flight.parcel.packet).filter(|packet| packet.is_smp())?;
         let Route::InfiniBand { source, destination, .. } = packet.route else { return None };
         let (mad, (subnet, _), node) = (Mad::of(packet)?, self.subnet()?, flight.from);
-        let port = subnet.nodes[node].ports.iter().position(|port| port.lid == source);
+        let port = subnet.nodes[node].ports.iter().position(|port| source != 0 && port.lid == source);
         let from = port.map_or(subnet.main_port(node), |port| End { node, port: port as u8 });
         let trip = if mad.class() == smp::CLASS_DIRECTED {
             subnet.follow(from, &mad)
@@ -231,7 +231,7 @@ impl Fabric {
             mad.set(directed::HOP_POINTER, 1u8);
             source = PERMISSIVE_LID;
         }
-        let tag = Tag { requester: (host, SUBNET_MANAGEMENT), origin, diagnosis: None };
+        let tag = Tag { requester: None, origin, diagnosis: None };
         let parcel = Parcel { is_repeat: Aside(is_repeat), ..smp_parcel(source, lid, &mad, tag) };
         self.adapter_mut(host).agenda.outbox.push(parcel);
     }

@@ -8,7 +8,7 @@ use crate::subnet::{Node, Subnet};
 pub type NodeId = usize;
 pub type LinkId = usize;
 
-/// How a cluster is cabled. Each host has one port, and so at most one link.
+/// How a cluster is cabled. Each host uses one port, and so at most one link.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Topology {
     names: Vec<String>,
@@ -16,13 +16,15 @@ pub struct Topology {
     /// They follow the hosts. Any nodes after them are adapters on which nothing runs.
     switches: usize,
     links: Vec<[NodeId; 2]>,
+    /// The link that each host uses, where a topology file may have cabled its other ports too.
+    used_links: Vec<Option<LinkId>>,
 }
 
 impl Topology {
     /// Hosts with no links yet.
     pub fn new(hosts: impl IntoIterator<Item = impl Into<String>>) -> Topology {
         let names: Vec<String> = hosts.into_iter().map(Into::into).collect();
-        Topology { hosts: names.len(), switches: 0, names, links: Vec::new() }
+        Topology { hosts: names.len(), switches: 0, names, links: Vec::new(), used_links: Vec::new() }
     }
 
     /// Every host on one switch.
@@ -39,6 +41,8 @@ impl Topology {
         topology.names.extend(subnet.nodes[hosts.len()..].iter().map(|node| node.description.clone()));
         topology.switches = subnet.nodes.iter().filter(|node| node.is_switch()).count();
         topology.links = subnet.cables.iter().map(|ends| ends.map(|end| end.node)).collect();
+        topology.used_links =
+            (0..hosts.len()).map(|host| subnet.port(subnet.main_port(host)).cable).collect();
         topology
     }
 
@@ -80,7 +84,8 @@ impl Topology {
     }
 
     pub(crate) fn link_of(&self, host: NodeId) -> Option<LinkId> {
-        self.links.iter().position(|ends| ends.contains(&host))
+        let first = || self.links.iter().position(|ends| ends.contains(&host));
+        self.used_links.get(host).copied().unwrap_or_else(first)
     }
 
     /// "between alpha and switch"

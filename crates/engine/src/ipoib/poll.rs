@@ -1,7 +1,7 @@
 //! NAPI polling: completions are taken a few at a time, and handled one by one.
 
 use super::receiver::DRAIN_ID;
-use super::{Below, Interface, OP_CM, OP_RECV, RingId};
+use super::{Below, Interface, RingId};
 use crate::verbs::{Adapter, Completion, QpId, Refusal, WcStatus};
 use crate::wire::ipoib::Arp;
 
@@ -73,8 +73,7 @@ impl Interface {
         completion: &Completion,
     ) -> Result<Polled, Refusal> {
         let Completion { qp, status, wr_id, .. } = *completion;
-        let slot = (wr_id ^ (OP_CM | OP_RECV)).try_into().ok().filter(|&slot| slot < self.settings.ring_size);
-        let Some(slot) = slot else { return Ok(Polled::Ignored(wr_id)) };
+        let Some(slot) = self.slot_named(wr_id) else { return Ok(Polled::Ignored(wr_id)) };
         if status != WcStatus::Success {
             // An SRQ outlives the connection, so it needs its receive back.
             if ring == RingId::Shared && self.srq.is_some_and(|srq| adapter.admit_srq_recv(srq, 0).is_ok()) {

@@ -111,9 +111,13 @@ impl Interface {
         }
     }
 
+    pub(super) fn slot_named(&self, id: u64) -> Option<u32> {
+        slot_of(id).filter(|&slot| slot < self.settings.ring_size)
+    }
+
     /// Hardware makes no such check: it takes any id with any addresses.
     pub fn audit(&self, ring: RingId, request: &RecvRequest) -> Option<Mispost> {
-        let Some(slot) = slot_of(request.wr_id).filter(|&slot| slot < self.settings.ring_size) else {
+        let Some(slot) = self.slot_named(request.wr_id) else {
             return Some(Mispost::BadId);
         };
         let whole = |(index, sge): (u32, &Sge)| {

@@ -118,6 +118,7 @@ impl Lesson {
 
     /// The scenario's network, set up as that of a free run is.
     pub(super) fn fabric(&self, scenario: &Scenario) -> Result<Fabric, StartError> {
+        crate::program::check_host_names(&Vec::from_iter(scenario.hosts.iter().map(String::as_str)))?;
         let host = |name: &String| HostOptions { name: name.clone(), ..HostOptions::default() };
         let mut options = RunOptions {
             device: scenario.device,

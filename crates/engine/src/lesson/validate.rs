@@ -20,6 +20,8 @@ const MOST_ALONG_AN_AXIS: usize = 12;
 const MOST_OPTIONS: usize = 5;
 /// Some work is done for each pair of them, such as compiling each variant in each scenario.
 const MOST_OF_A_KIND: usize = 100;
+/// A run keeps every row's value at every step.
+const MOST_ROWS: usize = 300;
 const MOST_SAMPLES: u64 = 500_000;
 
 pub(super) fn stays_in_folder(path: &str) -> bool {
@@ -87,6 +89,10 @@ fn items<'a, T>(key: &'a str, list: &'a [T]) -> impl Iterator<Item = (String, &'
 /// Whether it is small enough to be checked further.
 pub(super) fn check_counts(manifest: &Manifest, document: &mut Document) -> bool {
     let Manifest { inputs, scenarios, variants, acts, pictures, .. } = manifest;
+    if pictures.iter().map(|picture| picture.rows.len()).sum::<usize>() > MOST_ROWS {
+        document.note("picture/0", format!("the pictures have more than {MOST_ROWS} rows, the lab's limit"));
+        return false;
+    }
     let counts = [inputs.len(), scenarios.len(), variants.len(), acts.len(), pictures.len()];
     let mut kinds = ["input", "scenario", "variant", "act", "picture"].into_iter().zip(counts);
     let Some((kind, _)) = kinds.find(|(_, count)| *count > MOST_OF_A_KIND) else { return true };

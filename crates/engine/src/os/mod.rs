@@ -102,8 +102,7 @@ impl Default for Descriptors {
 /// What ends a thread's wait.
 #[derive(Clone, Debug, Hash)]
 pub(crate) enum Awaited {
-    /// Any of these descriptors.
-    Readable(Vec<u32>),
+    Readable(u32),
     /// Any of these conditions, each on its descriptor.
     Ready(Vec<(u32, Ready)>),
     Acknowledgements(Object),
@@ -131,8 +130,11 @@ impl Descriptors {
         (least..).find(|number| !self.0.contains_key(number)).unwrap_or(least)
     }
 
-    pub fn count(&self) -> usize {
-        self.0.len()
+    /// The error is the reason for `EMFILE`.
+    pub fn check_room_for(&self, more: usize) -> Result<(), String> {
+        let fits = self.0.len() + more <= MOST_DESCRIPTORS as usize;
+        fits.then_some(())
+            .ok_or_else(|| format!("the process has used up its {MOST_DESCRIPTORS} descriptors"))
     }
 
     pub fn numbers(&self) -> Vec<u32> {
@@ -154,12 +156,13 @@ impl Descriptors {
         }
     }
 
-    pub fn close_all_of(&mut self, object: Object) {
-        self.0.retain(|_, descriptor| match descriptor.source {
-            Source::Commands(context) => object != context.into(),
-            Source::Events(source) => object != source,
-            _ => true,
-        });
+    pub fn all_of(&self, object: Object) -> Vec<u32> {
+        let is_its = |source| match source {
+            Source::Commands(context) => object == context.into(),
+            Source::Events(source) => object == source,
+            _ => false,
+        };
+        self.0.iter().filter(|(_, descriptor)| is_its(descriptor.source)).map(|(number, _)| *number).collect()
     }
 
     pub fn close(&mut self, number: u32) {

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, VecDeque};
 use std::rc::Rc;
 
-use super::{FileSystem, Ready, Source};
+use super::{FileSystem, Ready};
 use crate::errno::{EAGAIN, EINVAL, EPIPE};
 
 const PIPE_BYTES: usize = 1 << 16;
@@ -123,8 +123,6 @@ impl Counter {
 /// One descriptor in an epoll set.
 #[derive(Clone, Copy, Debug, Hash)]
 pub(crate) struct Watch {
-    /// The watch ends when its descriptor no longer leads here.
-    pub source: Source,
     pub wanted: Ready,
     pub is_one_shot: bool,
     pub data: u64,

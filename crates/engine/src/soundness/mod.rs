@@ -18,11 +18,7 @@ fn read(path: &str) -> String {
 }
 
 fn lesson_in(folder: &str) -> Rc<Lesson> {
-    let file = |name: String| (read(&format!("{folder}/{name}")), name);
-    let (manifest, name) = file("lesson.toml".into());
-    let others = Lesson::preview(&manifest).unwrap().files.into_iter().map(file);
-    let files = others.chain([(manifest, name)]).map(|(text, name)| (name, text)).collect();
-    Rc::new(Lesson::load(files).unwrap())
+    Rc::new(Lesson::read(&|name| Ok(read(&format!("{folder}/{name}")))).unwrap())
 }
 
 fn all_ids() -> Vec<String> {

@@ -8,7 +8,7 @@ use super::NodeKind;
 use super::read::Remarks;
 use crate::wire::{DEFAULT_PKEY, FULL_MEMBER};
 
-const DEFAULT_PARTITION: u16 = DEFAULT_PKEY & !FULL_MEMBER;
+pub(super) const DEFAULT_PARTITION: u16 = DEFAULT_PKEY & !FULL_MEMBER;
 
 /// A manager's rules for partitions. By default every port is a full member of the default partition.
 #[derive(Clone, Debug, PartialEq)]

@@ -5,7 +5,7 @@ use super::{Parcel, Problem, Tag};
 use crate::aside::{Aside, Origin};
 use crate::verbs::{Adapter, AddressVector, DatagramSource, QpId};
 use crate::wire::mad::{GENERAL_QKEY, Mad};
-use crate::wire::{self, Body, Packet, Route, Service, pkeys_match};
+use crate::wire::{self, Body, Packet, Service, pkeys_match};
 
 pub(crate) const GENERAL_SERVICES: QpId = QpId(1);
 
@@ -43,7 +43,7 @@ impl Adapter {
             },
             payload: mad.0.to_vec(),
         };
-        let tag = Aside(Tag { requester: (0, GENERAL_SERVICES), origin, diagnosis: None });
+        let tag = Aside(Tag { requester: None, origin, diagnosis: None });
         self.agenda.outbox.push(Parcel {
             packet,
             sender: Aside(GENERAL_SERVICES),
@@ -74,10 +74,7 @@ impl Adapter {
             port.qkey_viol_cntr = port.qkey_viol_cntr.saturating_add(1);
             return Err(Problem::QKey { qp, sent: qkey, own: GENERAL_QKEY });
         }
-        let (slid, sl) = match packet.route {
-            Route::InfiniBand { source, service_level, .. } => (source, service_level),
-            _ => (0, 0),
-        };
+        let (slid, sl) = packet.route.source_and_level();
         let source = DatagramSource { slid, sl, ..DatagramSource::default() };
         let address =
             self.return_path(source, wire::grh_area(packet).as_ref(), 1).map_err(|_| Problem::NotAMad)?;

@@ -43,8 +43,8 @@ pub enum Role {
 /// What the lab knows of a packet, and the wire does not carry.
 #[derive(Clone, Debug)]
 pub(crate) struct Tag {
-    /// The host and QP whose work request it serves. An answer inherits these.
-    pub requester: (usize, QpId),
+    /// The host and QP whose work request it serves. An answer inherits these, and a MAD has none.
+    pub requester: Option<(usize, QpId)>,
     pub origin: Origin,
     /// Why a NAK was sent.
     pub diagnosis: Option<Rc<Problem>>,

@@ -6,8 +6,8 @@ use super::turn::{Failure, Turn};
 use super::{Bus, Problem};
 use crate::aside::Aside;
 use crate::verbs::{
-    Adapter, Completion, DatagramSource, EventType, QpState, QpType, RecvRequest, WcOpcode, WcStatus,
-    total_length,
+    Adapter, Completion, DatagramSource, EventType, Qp, QpState, QpType, RecvRequest, Srq, SrqId, Table,
+    WcOpcode, WcStatus, total_length,
 };
 use crate::wire::{Body, Packet};
 
@@ -41,8 +41,7 @@ impl Turn<'_> {
     }
 
     pub(super) fn waiting_receives(&self) -> usize {
-        let shared = self.qp.init.srq.and_then(|srq| self.srqs.get(srq).ok());
-        shared.map_or(&self.qp.responder.receives, |srq| &srq.receives).len()
+        receives_for(self.qp, self.srqs)
     }
 
     pub(super) fn no_receive(&self) -> Rejection {
@@ -115,9 +114,16 @@ impl Adapter {
             ref other => other.immediate().is_some(),
         };
         needs_one
-            && self.qps.iter().find(|(id, _)| id.number() == packet.destination_qp).is_some_and(|(_, qp)| {
-                let shared = qp.init.srq.and_then(|srq| self.srqs.get(srq).ok());
-                shared.map_or(&qp.responder.receives, |srq| &srq.receives).is_empty()
-            })
+            && self
+                .qps
+                .iter()
+                .find(|(id, _)| id.number() == packet.destination_qp)
+                .is_some_and(|(_, qp)| receives_for(qp, &self.srqs) == 0)
     }
+}
+
+/// How many wait in its own queue, or in the one that it shares.
+fn receives_for(qp: &Qp, srqs: &Table<SrqId, Srq>) -> usize {
+    let shared = qp.init.srq.and_then(|srq| srqs.get(srq).ok());
+    shared.map_or(&qp.responder.receives, |srq| &srq.receives).len()
 }

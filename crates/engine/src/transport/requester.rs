@@ -186,7 +186,7 @@ impl Turn<'_> {
             }
             Operation::Atomic { address, rkey, operation } => Body::Atomic { address, rkey, operation },
         };
-        let tag = Tag { requester: (bus.host, self.id), origin: request.origin, diagnosis: None };
+        let tag = Tag { requester: Some((bus.host, self.id)), origin: request.origin, diagnosis: None };
         let mut parcel = self.parcel(wqe.path.as_ref(), psn as u32, body, tag);
         parcel.is_repeat = Aside(psn < self.qp.requester.unsent);
         let packet = &mut parcel.packet;

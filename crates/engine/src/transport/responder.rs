@@ -8,7 +8,7 @@ use super::turn::Turn;
 use super::{Bus, Parcel, Problem, Reception};
 use crate::aside::Origin;
 use crate::verbs::{Access, DatagramSource, EventType, QpState, QpType, RecvRequest, WcOpcode, WcStatus};
-use crate::wire::{self, Atomic, BITS_24, Body, GRH_BYTES, Nak, Packet, Part, Remote, Route, Syndrome};
+use crate::wire::{self, Atomic, BITS_24, Body, GRH_BYTES, Nak, Packet, Part, Remote, Syndrome};
 
 /// Half of all PSNs count as ahead of the expected one, and half as duplicates.
 const HALF_OF_PSNS: u32 = 1 << 23;
@@ -259,10 +259,7 @@ impl Turn<'_> {
         if let Some(grh) = &grh {
             self.fill(0, grh, bus)?;
         }
-        let (slid, sl) = match packet.route {
-            Route::InfiniBand { source, service_level, .. } => (source, service_level),
-            _ => (0, 0),
-        };
+        let (slid, sl) = packet.route.source_and_level();
         let source = DatagramSource { src_qp, slid, sl, has_grh: grh.is_some() };
         self.complete_receive(
             packet,

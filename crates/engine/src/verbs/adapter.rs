@@ -16,7 +16,7 @@ const GUID_BASE: u64 = 0x0002_c903_0000_0000;
 /// The numbers below belong to management and to the driver.
 const FIRST_QP_NUMBER: u32 = 0x48;
 /// Stands in for the process's limit on open files, since each context and channel takes descriptors.
-pub(super) const MAX_DESCRIPTORS: u32 = 512;
+pub(super) const MAX_DESCRIPTORS: u32 = 1024;
 
 /// One channel adapter with one port. Cloning is cheap: clones share what neither has changed.
 #[derive(Clone, Debug, Hash)]

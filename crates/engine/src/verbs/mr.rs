@@ -83,7 +83,7 @@ pub struct Mr {
     pub region: Region,
     pub lkey: u32,
     /// Both real devices make it equal to `lkey`. Here it differs, so that a mix-up can be told, and either
-    /// key is taken for the other.
+    /// key is taken for the other unless keys are strict.
     pub rkey: u32,
 }
 

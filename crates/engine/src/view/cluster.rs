@@ -35,7 +35,7 @@ impl Cluster<'_> {
     }
 
     pub(super) fn host_name(&self, host: usize) -> String {
-        self.world.fabric().topology().names()[host].clone()
+        self.world.fabric().name(host).to_owned()
     }
 
     /// What the adapter of `host` did in the last step.

@@ -12,6 +12,9 @@ use crate::wire::ipoib::{MGID_FIELDS, MGID_PKEY, broadcast_mgid};
 use crate::wire::mad::Mad;
 use crate::wire::mad::smp::notice;
 
+/// Every step keeps the list, so the oldest kinds of trap make way.
+const MOST_TRAPS: usize = 16;
+
 /// One port's P_Key table.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
@@ -118,6 +121,9 @@ impl PartitionLog {
                     let found = hosts(fabric).find(|(host, _)| fabric.adapter(*host).port.lid == lid);
                     found.map(|(_, name)| name.clone()).unwrap_or_default()
                 };
+                if traps.len() == MOST_TRAPS {
+                    traps.remove(0);
+                }
                 traps.push((
                     Trap { number, key, ends, hosts: ends.map(host_at), count: 1, changed: false },
                     position,

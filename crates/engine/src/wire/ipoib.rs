@@ -5,6 +5,7 @@ use std::ops::Range;
 
 use super::checksum::internet;
 use super::frame::Writer;
+use super::network::{ETHERTYPE_IPV4, IPV4_BYTES, PROTOCOL_UDP, UDP_BYTES};
 use super::{Body, FULL_MEMBER, Gid, Packet};
 use crate::words::plural;
 
@@ -16,14 +17,10 @@ pub(crate) const BROADCAST_QKEY: u32 = 0x0b1b;
 pub(crate) const MULTICAST_QPN: u32 = 0xff_ffff;
 pub(crate) const FIRST_MULTICAST_LID: u16 = 0xc000;
 
-const TYPE_IP: u16 = 0x0800;
 const TYPE_ARP: u16 = 0x0806;
 /// Hardware type 32, protocol IPv4, and the lengths of the two kinds of address.
 const ARP_PREAMBLE: [u8; 6] = [0, 32, 8, 0, 20, 4];
 const SUPPORTS_RC: u8 = 0x80;
-const IP_HEADER_BYTES: usize = 20;
-const UDP_HEADER_BYTES: usize = 8;
-const UDP: u8 = 17;
 const DISCARD_PORT: u16 = 9;
 
 pub(crate) const MGID_PKEY: Range<usize> = 4..6;
@@ -142,16 +139,16 @@ pub(crate) struct Datagram {
 
 impl Datagram {
     /// The longest payload that an IP packet can hold.
-    pub const MOST_BYTES: usize = u16::MAX as usize - IP_HEADER_BYTES - UDP_HEADER_BYTES;
+    pub const MOST_BYTES: usize = u16::MAX as usize - IPV4_BYTES - UDP_BYTES;
 
     pub fn frame(&self) -> Vec<u8> {
         const DO_NOT_FRAGMENT: u16 = 0x4000;
         const TIME_TO_LIVE: u16 = 64;
         let words = |words: &[u16]| words.iter().flat_map(|word| word.to_be_bytes()).collect::<Vec<u8>>();
         let addresses = [self.source.octets(), self.destination.octets()].concat();
-        let length = (UDP_HEADER_BYTES + self.payload.len()) as u16;
+        let length = (UDP_BYTES + self.payload.len()) as u16;
         let ip = |checksum| {
-            let (total, protocol) = (length + IP_HEADER_BYTES as u16, TIME_TO_LIVE << 8 | u16::from(UDP));
+            let (total, protocol) = (length + IPV4_BYTES as u16, TIME_TO_LIVE << 8 | u16::from(PROTOCOL_UDP));
             [words(&[0x4500, total, self.number, DO_NOT_FRAGMENT, protocol, checksum]), addresses.clone()]
                 .concat()
         };
@@ -159,25 +156,25 @@ impl Datagram {
             [words(&[DISCARD_PORT, DISCARD_PORT, length, checksum]), self.payload.clone()].concat()
         };
         // The last byte pads an odd length, and is otherwise left out.
-        let covered = [addresses.clone(), words(&[UDP.into(), length]), udp(0), vec![0]].concat();
+        let covered = [addresses.clone(), words(&[PROTOCOL_UDP.into(), length]), udp(0), vec![0]].concat();
         // A checksum of zero would mean that there is none.
         let checksum = Some(internet(&covered)).filter(|&sum| sum != 0).unwrap_or(u16::MAX);
-        [header(TYPE_IP).into(), ip(internet(&ip(0))), udp(checksum)].concat()
+        [header(ETHERTYPE_IPV4).into(), ip(internet(&ip(0))), udp(checksum)].concat()
     }
 
     /// `None` unless its lengths and both checksums are right.
     pub fn read(frame: &[u8]) -> Option<Self> {
-        let payload = frame.get(HEADER_BYTES + IP_HEADER_BYTES + UDP_HEADER_BYTES..)?;
+        let payload = frame.get(HEADER_BYTES + IPV4_BYTES + UDP_BYTES..)?;
         let start = Self::start_of(frame).filter(|_| payload.len() <= Self::MOST_BYTES)?;
         Some(Self { payload: payload.into(), ..start }).filter(|datagram| datagram.frame() == frame)
     }
 
     /// What the IP header says, with no payload.
     pub fn start_of(frame: &[u8]) -> Option<Self> {
-        let ip = frame.strip_prefix(&header(TYPE_IP))?.get(..IP_HEADER_BYTES)?;
+        let ip = frame.strip_prefix(&header(ETHERTYPE_IPV4))?.get(..IPV4_BYTES)?;
         let (source, destination) = (address_at(ip, 12)?, address_at(ip, 16)?);
         let number = u16::from_be_bytes([ip[4], ip[5]]);
-        (ip[0] == 0x45 && ip[9] == UDP && internet(ip) == 0).then(|| Self {
+        (ip[0] == 0x45 && ip[9] == PROTOCOL_UDP && internet(ip) == 0).then(|| Self {
             source,
             destination,
             number,
@@ -205,7 +202,7 @@ pub(super) fn write(writer: &mut Writer, packet: &Packet) -> bool {
             ("ARP", "Address resolution", fields)
         }
         (_, Some(Datagram { source, destination, number, .. })) if starts_message => {
-            let rest = HEADER_BYTES + IP_HEADER_BYTES..frame.len();
+            let rest = HEADER_BYTES + IPV4_BYTES..frame.len();
             let fields = vec![
                 ("Version", 4..5, "4".into()),
                 ("Total length", 6..8, u16::from_be_bytes([frame[6], frame[7]]).to_string()),

@@ -18,7 +18,7 @@ pub(super) const ETHERTYPE_IPV4: u16 = 0x0800;
 pub(super) const ETHERTYPE_IPV6: u16 = 0x86dd;
 const ETHERTYPE_ROCE_V1: u16 = 0x8915;
 const PROTOCOL_BTH: u8 = 0x1b;
-const PROTOCOL_UDP: u8 = 17;
+pub(super) const PROTOCOL_UDP: u8 = 17;
 const ROCE_V2_PORT: u16 = 4791;
 
 /// `length` is that of the transport's part.

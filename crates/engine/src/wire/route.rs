@@ -98,6 +98,14 @@ pub enum Route {
 }
 
 impl Route {
+    /// The sender's LID and the service level, which are 0 on RoCE.
+    pub(crate) fn source_and_level(&self) -> (u16, u8) {
+        match *self {
+            Route::InfiniBand { source, service_level, .. } => (source, service_level),
+            _ => (0, 0),
+        }
+    }
+
     pub(crate) fn global(&self) -> Option<&Grh> {
         match self {
             Route::InfiniBand { global, .. } => global.as_ref(),

@@ -106,7 +106,7 @@ impl World {
     fn qualified<'a>(&self, host: usize, thing: &'a str) -> Cow<'a, str> {
         match self.hosts.len() {
             1 if host == 0 => thing.into(),
-            _ => format!("{}'s {thing}", self.fabric.topology().names()[host]).into(),
+            _ => format!("{}'s {thing}", self.fabric.name(host)).into(),
         }
     }
 }

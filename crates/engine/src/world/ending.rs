@@ -23,7 +23,7 @@ const CALL_WIDTH: usize = 40;
 impl World {
     /// Starts hosts, and ends the run if its time has come.
     pub(super) fn conclude(&mut self) {
-        if self.violation.is_some() || self.exit_status.is_some() {
+        if self.is_over() {
             return;
         }
         // Most steps of most runs end here.

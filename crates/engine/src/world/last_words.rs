@@ -68,7 +68,7 @@ impl World {
     fn cqs_awaited_by(&self, thread: Thread) -> Vec<CqId> {
         let stack = &self.hosts[thread.host].stack;
         let descriptors: Vec<u32> = match stack.awaited.get(&thread.id) {
-            Some(Awaited::Readable(descriptors)) => descriptors.clone(),
+            Some(Awaited::Readable(descriptor)) => vec![*descriptor],
             Some(Awaited::Ready(watched)) => watched.iter().map(|(descriptor, _)| *descriptor).collect(),
             _ => Vec::new(),
         };

@@ -220,6 +220,11 @@ impl World {
         self.violation.is_none() && self.exit_status.is_some()
     }
 
+    /// It has finished, or has failed.
+    fn is_over(&self) -> bool {
+        self.violation.is_some() || self.exit_status.is_some()
+    }
+
     /// Every thread that there has been, host by host.
     pub fn threads(&self) -> impl Iterator<Item = Thread> + Clone {
         (0..self.hosts.len()).flat_map(|host| self.threads_of(host))
@@ -239,7 +244,7 @@ impl World {
 
     /// Everything that may happen next. Threads come first, in the order in which they were made.
     pub fn actions(&self) -> Vec<Action> {
-        if self.violation.is_some() || self.exit_status.is_some() {
+        if self.is_over() {
             return Vec::new();
         }
         let mut actions = Vec::new();

@@ -241,7 +241,7 @@ impl World {
     /// Goes on with the default schedule in long strides, and says how much work that was. `None` once
     /// the run is over.
     pub fn stride(&mut self, most: u64, sink: &mut dyn Sink) -> Option<u64> {
-        if self.violation.is_some() || self.exit_status.is_some() {
+        if self.is_over() {
             return None;
         }
         if self.adversary.is_some() {

@@ -15,7 +15,7 @@ impl World {
     pub fn readers_of(&self, host: usize, descriptor: u32) -> impl Iterator<Item = Thread> {
         let awaited = &self.hosts[host].stack.awaited;
         self.threads_of(host).filter(move |thread| {
-            matches!(awaited.get(&thread.id), Some(Awaited::Readable(all)) if all.contains(&descriptor))
+            matches!(awaited.get(&thread.id), Some(Awaited::Readable(number)) if *number == descriptor)
                 && !self.machine(host).can_run(thread.id)
         })
     }

@@ -78,7 +78,8 @@ impl TryFrom<Written> for Sign {
                 )
             }
             Kind::Refused => (
-                bind::native_index(&text).is_some() || (1..256).any(|code| errno::name(code) == text),
+                [text.clone(), format!("__{text}")].iter().any(|name| bind::native_index(name).is_some())
+                    || (1..256).any(|code| errno::name(code) == text),
                 "a function of the modelled stack or an errno",
             ),
             Kind::CmEvent => (CM_EVENTS.contains(&text.as_str()), "an `RDMA_CM_EVENT_` name"),

@@ -231,7 +231,7 @@ impl World {
     fn violation_on(&self, host: usize, fault: &cvm::Fault, kind: Option<crate::ViolationKind>) -> Violation {
         let mut violation = Violation::from_fault(fault, kind, self.sources(host));
         if self.hosts.len() > 1 {
-            violation.message += &format!(" This is on {}.", self.fabric.topology().names()[host]);
+            violation.message += &format!(" This is on {}.", self.fabric.name(host));
         }
         violation
     }

@@ -60,7 +60,7 @@ impl World {
     }
 
     pub fn allows(&self, intervention: &Intervention) -> bool {
-        let is_running = self.violation.is_none() && self.exit_status.is_none();
+        let is_running = !self.is_over();
         is_running
             && match *intervention {
                 Intervention::Type { host, .. } | Intervention::EndInput { host } => self.takes_input(host),
@@ -75,7 +75,7 @@ impl World {
         let (Intervention::Type { host, .. }
         | Intervention::EndInput { host }
         | Intervention::Start { host, .. }) = *intervention;
-        let name = self.fabric.topology().names()[host].clone();
+        let name = self.fabric.name(host).to_owned();
         let terminal = &mut self.hosts[host].stack.system.terminal;
         let (label, clause) = match intervention {
             Intervention::Type { bytes, .. } => {

@@ -11,6 +11,7 @@ mod pkey_membership;
 mod qp_cap_overflow;
 mod released;
 mod session;
+mod unusual;
 mod wording;
 
 use std::fs;

@@ -183,3 +183,62 @@ fn a_forgotten_config_header_is_pointed_out() {
     run(&files, &options(vec![host("a", "main.c", "")]))
         .remarks_on(&["there is no config.h beside this file"]);
 }
+
+/// With the RDMA libraries' headers too.
+fn run_with_libraries(body: &str) -> Outcome {
+    let headers = ["errno", "poll", "sys/epoll", "rdma/rdma_cma", "infiniband/umad"];
+    let includes = headers.map(|name| format!("#include <{name}.h>\n")).concat();
+    let files = Texts::from([("main.c".into(), format!("{PRELUDE}{includes}int main(void) {{ {body} }}"))]);
+    run(&files, &options(vec![host("a", "main.c", "")]))
+}
+
+#[test]
+fn a_set_forgets_a_descriptor_that_a_library_has_closed() {
+    for reuse in ["dup(set);", "int ends[2]; pipe(ends); write(ends[1], text, 1);"] {
+        let body = format!(
+            r#"struct rdma_event_channel *channel = rdma_create_event_channel();
+            struct ibv_comp_channel *other = ibv_create_comp_channel(ibv_open_device(*ibv_get_device_list(0)));
+            int set = epoll_create1(0);
+            epoll_ctl(set, EPOLL_CTL_ADD, channel->fd, &(struct epoll_event){{EPOLLIN}});
+            epoll_ctl(set, EPOLL_CTL_ADD, other->fd, &(struct epoll_event){{EPOLLIN}});
+            ibv_destroy_comp_channel(other); {{ {reuse} }}
+            rdma_destroy_event_channel(channel); {{ {reuse} }}
+            printf("%d", poll(&(struct pollfd){{set, POLLIN}}, 1, 0));"#
+        );
+        run_with_libraries(&body).is_quiet_success_with("0");
+    }
+}
+
+#[test]
+fn the_libraries_keep_to_the_limit_on_descriptors() {
+    for (opens, room) in [
+        ("rdma_create_event_channel()", 1018),
+        ("!rdma_create_id(NULL, &id, NULL, RDMA_PS_TCP)", 1018),
+        ("ibv_create_comp_channel(context)", 1018),
+        ("ibv_open_device(context->device)", 509),
+        ("umad_open_port(NULL, 0) >= 0", 1018),
+    ] {
+        let body = format!(
+            r#"struct ibv_context *context = ibv_open_device(*ibv_get_device_list(0)); struct rdma_cm_id *id;
+            int count = 0; dup2(1, 1023);
+            while (count < 2000 && {opens}) count++;
+            printf("%d %d", count, errno == EMFILE);"#
+        );
+        assert_eq!(run_with_libraries(&body).output, format!("{room} 1"), "{opens}");
+    }
+}
+
+#[test]
+fn a_library_closes_whatever_has_taken_its_number() {
+    let body = r#"struct rdma_event_channel *channel = rdma_create_event_channel();
+        int ends[2]; pipe(ends); dup2(ends[1], channel->fd); close(ends[1]);
+        rdma_destroy_event_channel(channel);
+        printf("%zd", read(ends[0], text, 1));"#;
+    run_with_libraries(body).is_quiet_success_with("0");
+}
+
+#[test]
+fn getcwd_fails_when_it_cannot_allocate() {
+    let body = r#"char *path = getcwd(NULL, 1L << 40); printf("%d", !path && errno == ENOMEM);"#;
+    run_with_libraries(body).is_quiet_success_with("1");
+}

@@ -218,3 +218,29 @@ fn what_a_real_subnet_would_answer_and_this_one_cannot_stops_the_run() {
         );
     }
 }
+
+#[test]
+fn without_a_lid_an_smp_still_leaves_by_the_cabled_port() {
+    let body = "agent = umad_register(port, LID_ROUTED, 1, 0, NULL);
+        assert(post(request(LID_ROUTED, NODE_INFO, 1, 2)) == 0 && umad_status(next()) == ETIMEDOUT);";
+    let (ending, remarks) = run_with(body, &["a", "b"], |options| options.has_subnet_manager = false);
+    assert!(
+        ending == Ending::Exited(0) && remarks.contains("LID") && !remarks.contains("port 0"),
+        "{remarks}"
+    );
+}
+
+#[test]
+fn unplugging_a_host_cuts_the_cable_that_it_uses() {
+    let net = "Switch 2 \"sw\"\n[1] \"a\"[1]\n[2] \"b\"[1]\n\n\
+        Hca 2 \"a\"\n[1] \"sw\"[1]\n[2] \"b\"[2]\n\nHca 2 \"b\"\n[1] \"sw\"[2]\n[2] \"a\"[2]\n";
+    let source = "#include \"mads.h\"
+        int main(int argc, char **argv) {
+            umad_port_t own;
+            assert(umad_get_port(NULL, 1, &own) == 0 && (own.state == 4) == (argv[1][0] == 'a'));
+        }";
+    let ((mut files, mut options), mut transcript) = (staged(source, &["a", "b"]), Transcript::default());
+    files.insert("spare.net".into(), net.into());
+    (options.topology, options.hosts[1].is_unplugged) = (Some("spare.net".into()), true);
+    assert_eq!(rdma_lab_engine::run(&files, &options, &mut transcript), Ending::Exited(0));
+}

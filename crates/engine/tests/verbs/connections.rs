@@ -110,6 +110,17 @@ fn a_slow_listener_asks_for_time() {
 }
 
 #[test]
+fn the_time_that_was_asked_for_does_not_carry_over_to_the_disconnect() {
+    let unanswered = |name: &str| (name == "CM DREQ").then_some(Interference::Drop as fn(_) -> _);
+    let seconds = |delay| {
+        let (session, messages) = pair(LinkLayer::InfiniBand, "server", &[delay], unanswered);
+        assert_eq!(messages.iter().filter(|name| *name == "DREQ").count(), 16);
+        session.simulated_nanoseconds() / 1_000_000_000
+    };
+    assert_eq!(seconds("SERVER_DELAY=41"), seconds("SERVER_DELAY=1") + 40);
+}
+
+#[test]
 fn an_absent_address_times_out() {
     for link in LINKS {
         let (session, messages) = pair(link, "192.0.2.9", &[], |_| None);

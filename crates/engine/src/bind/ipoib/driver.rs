@@ -3,7 +3,6 @@
 use cvm::{Call, Fault, FaultKind, Flow};
 
 use super::{Sighting, id_text, native};
-use crate::aside::Site;
 use crate::bind::{Context, Native, Weight};
 use crate::event::{Event, Posted};
 use crate::ipoib::{Mispost, RingId, piece_bytes};
@@ -78,8 +77,8 @@ impl Context<'_> {
     }
 
     fn warn(&mut self, call: &Call, message: impl FnOnce() -> String) {
-        let site = Site { host: self.host, span: call.span() };
-        self.emit(|| Event::Warning { site, message: message(), notes: Vec::new() });
+        let site = self.site(call);
+        self.emit(|| crate::diagnose::Why::default().warning(site, message()).into());
     }
 }
 

@@ -61,6 +61,7 @@ fn open(call: &mut Call, context: &mut Context) -> Result<(), Fault> {
     let (ring_size, pieces) = (call.arg(1)? as u32, call.arg(2)? as u32);
     let gaps = [
         (context.stack.ipoib.is_some(), "a second IPoIB interface on one host"),
+        (context.host != 0, "a driver for IPoIB on any host but the first"),
         (context.adapter().link_layer() != LinkLayer::InfiniBand, "IPoIB on RoCE"),
         (
             !ring_size.is_power_of_two() || !(2..=Settings::MOST_SLOTS).contains(&ring_size),
@@ -114,7 +115,7 @@ fn peer(call: &Call, context: &mut Context) -> Result<usize, Fault> {
     context.weight = Weight::Shared;
     let name = call.memory().read_string(call.arg(0)?)?;
     let mut hosts = 1..=context.ipoib()?.peers.len();
-    hosts.find(|&host| context.fabric.topology().names()[host].as_bytes() == name).ok_or_else(|| {
+    hosts.find(|&host| context.fabric.name(host).as_bytes() == name).ok_or_else(|| {
         Fault::unmodelled(format_args!(
             "`{}`, which is not among the scenario's peers",
             String::from_utf8_lossy(&name)

@@ -20,7 +20,7 @@ pub(crate) fn id_text(wr_id: u64) -> String {
 
 impl Namer<'_> {
     pub fn host(self, host: usize) -> String {
-        self.fabric.topology().names()[host].clone()
+        self.fabric.name(host).to_owned()
     }
 
     fn host_that(self, fits: impl Fn(usize) -> bool) -> Option<String> {

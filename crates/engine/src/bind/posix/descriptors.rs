@@ -4,6 +4,7 @@ use super::{Answer, Kernel, O_CLOEXEC, O_NONBLOCK, fail, system_calls, unmodelle
 use crate::bind::{Context, Native};
 use crate::errno::{EBADF, EINVAL};
 use crate::os::{Counter, Descriptor, MOST_DESCRIPTORS, Pipe, Source, free_key};
+use crate::verbs::Object;
 
 pub(super) const NATIVES: &[Native] = system_calls! {
     "unistd.h" {
@@ -33,6 +34,11 @@ pub(super) fn close(k: &mut Kernel, number: u32) -> Answer {
 }
 
 impl Context<'_> {
+    /// Closes the descriptors of a context or a completion channel.
+    pub(in crate::bind) fn close_descriptors_of(&mut self, object: Object) {
+        self.stack.descriptors.all_of(object).into_iter().for_each(|number| self.close_descriptor(number));
+    }
+
     /// Closes what it leads to as well, unless another descriptor does too.
     pub(in crate::bind) fn close_descriptor(&mut self, number: u32) {
         let Some(&Descriptor { source, .. }) = self.stack.descriptors.get(number) else { return };

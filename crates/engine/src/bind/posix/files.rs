@@ -237,7 +237,10 @@ fn working_folder(k: &mut Kernel) -> Answer {
         k.call.set_errno(if size == 0 { EINVAL } else { ERANGE });
         return Ok(0);
     }
-    let buffer = if buffer == 0 { k.call.allocate(size.max(needed)).unwrap_or(0) } else { buffer };
+    let Some(buffer) = (if buffer == 0 { k.call.allocate(size.max(needed)) } else { Some(buffer) }) else {
+        k.call.set_errno(crate::errno::ENOMEM);
+        return Ok(0);
+    };
     k.put(buffer, &[HOME.as_bytes(), &[0]].concat()).and(Ok(buffer))
 }
 

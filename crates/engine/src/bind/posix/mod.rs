@@ -15,7 +15,7 @@ pub(super) use address::encode as encode_address;
 
 use super::{Context, Native};
 use crate::errno::{EAGAIN, EBADF, EMFILE};
-use crate::os::{Awaited, Descriptor, MOST_DESCRIPTORS, Names, Ready, Source, System};
+use crate::os::{Awaited, Descriptor, Names, Ready, Source, System};
 
 /// Declares each function with its body. One that fails returns -1.
 macro_rules! system_calls {
@@ -133,10 +133,7 @@ impl Kernel<'_, '_, '_> {
     }
 
     fn check_room_for(&mut self, descriptors: usize) -> Result<(), Obstacle> {
-        if self.context.stack.descriptors.count() + descriptors <= MOST_DESCRIPTORS as usize {
-            return Ok(());
-        }
-        self.refuse(EMFILE, format!("the process has used up its {MOST_DESCRIPTORS} descriptors"))
+        self.context.stack.descriptors.check_room_for(descriptors).or_else(|why| self.refuse(EMFILE, why))
     }
 
     /// Makes a descriptor, for which there must be room.
@@ -156,12 +153,7 @@ impl Kernel<'_, '_, '_> {
 
     /// Fails, and says why.
     fn refuse<T>(&mut self, errno: i32, reason: impl AsRef<str>) -> Result<T, Obstacle> {
-        self.note(format!(
-            "`{}` fails with {}: {}",
-            self.call.name(),
-            crate::errno::name(errno),
-            reason.as_ref()
-        ));
+        self.context.refused(self.call, self.call.name(), errno, || reason.as_ref().into());
         fail(errno)
     }
 

@@ -142,13 +142,10 @@ fn create_set(k: &mut Kernel, flags: i32) -> Answer {
     Ok(k.install(Source::Epoll(key), flags))
 }
 
-/// The set in the first argument, less the descriptors that a library has closed since.
+/// The set in the first argument.
 fn set_at<'a>(k: &'a mut Kernel) -> Result<&'a mut BTreeMap<u32, Watch>, Obstacle> {
     let Source::Epoll(key) = k.descriptor(k.number(0)?)?.source else { return fail(EINVAL) };
-    let descriptors = k.context.stack.descriptors.clone();
-    let set = k.system_mut().epolls.entry(key).or_default();
-    set.retain(|&number, watch| descriptors.get(number).is_some_and(|now| now.source == watch.source));
-    Ok(set)
+    Ok(k.system_mut().epolls.entry(key).or_default())
 }
 
 /// `EPOLLET` is taken as level-triggered, which reports all that it would, and more.
@@ -172,7 +169,7 @@ fn change_set(k: &mut Kernel) -> Answer {
                 k.call.memory().read(event.saturating_add(4), 8)?.try_into().map_or(0, u64::from_le_bytes);
             let events = k.get(event, 0, 4)?;
             let wanted = Ready::from_bits_truncate(events as u16) | Ready::ERROR | Ready::HUNG_UP;
-            set_at(k)?.insert(number, Watch { source, wanted, is_one_shot: events & ONE_SHOT != 0, data })
+            set_at(k)?.insert(number, Watch { wanted, is_one_shot: events & ONE_SHOT != 0, data })
         }
         _ => return fail(EINVAL),
     };

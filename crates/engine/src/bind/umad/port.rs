@@ -11,8 +11,6 @@ use crate::wire::mad::smp::{self, port_info};
 use crate::wire::mad::{METHOD_GET, Mad};
 
 const NAME_BYTES: usize = 20;
-/// Stands in for the process's limit on open files.
-const LAST_DESCRIPTOR: u32 = 1023;
 
 fn padded(name: &str) -> Vec<u8> {
     name.bytes().chain([0; NAME_BYTES]).take(NAME_BYTES).collect()
@@ -74,13 +72,8 @@ pub(super) fn open(call: &mut Call, context: &mut Context) -> Result<Flow, Fault
     if let Err(failure) = named_port(call, context)? {
         return context.umad_fails(call, "umad_open_port", failure.0, failure);
     }
-    if context.stack.descriptors.get(LAST_DESCRIPTOR).is_some() {
-        return context.umad_fails(
-            call,
-            "umad_open_port",
-            EIO,
-            Failure(EMFILE, "too many descriptors are open".into()),
-        );
+    if let Err(why) = context.stack.descriptors.check_room_for(1) {
+        return context.umad_fails(call, "umad_open_port", EIO, Failure(EMFILE, why));
     }
     let number = context.descriptors_mut().open(Source::Mads);
     context.descriptors_mut().get_mut(number).into_iter().for_each(|opened| opened.is_nonblocking = true);
@@ -93,7 +86,7 @@ pub(super) fn open(call: &mut Call, context: &mut Context) -> Result<Flow, Fault
 pub(super) fn close(call: &mut Call, context: &mut Context) -> Result<Flow, Fault> {
     if let Ok(number) = context.umad_port(call)? {
         context.agents_mut().close(number);
-        context.descriptors_mut().close(number);
+        context.close_descriptor(number);
         context.did(|| ("close port", format!("closes descriptor {number}")));
     }
     Ok(Flow::Return(0))

@@ -125,7 +125,7 @@ fn wait(call: &mut Call, context: &mut Context, milliseconds: i32) -> Result<Opt
         context.did(|| ("no MAD", format!("gives up waiting for a MAD on descriptor {port}")));
     } else {
         let timeout = u64::try_from(milliseconds).ok().map(|milliseconds| milliseconds * MILLISECOND);
-        return Ok(Some(context.block(call, Awaited::Readable(vec![port]), "a MAD", timeout)));
+        return Ok(Some(context.block(call, Awaited::Readable(port), "a MAD", timeout)));
     }
     Ok(Some(Flow::Return(-ETIMEDOUT as u64)))
 }

@@ -103,6 +103,7 @@ pub(super) fn open(verb: &mut Verb) -> Answer {
 }
 
 pub(super) fn open_context(verb: &mut Verb, device: u64) -> Result<(ContextId, u64), Failure> {
+    verb.check_room_for(2)?;
     let (context, address) = verb.create(ibv_context::LAYOUT, Adapter::open_device, |adapter, id| {
         adapter.close_device(id).map(drop)
     })?;
@@ -119,9 +120,9 @@ pub(super) fn open_context(verb: &mut Verb, device: u64) -> Result<(ContextId, u
 
 pub(super) fn close(verb: &mut Verb) -> Answer {
     let (context, left) = verb.destroy("context", Adapter::close_device)?;
-    verb.context.descriptors_mut().close_all_of(context.into());
+    verb.context.close_descriptors_of(context.into());
     for &object in &left {
-        verb.context.descriptors_mut().close_all_of(object);
+        verb.context.close_descriptors_of(object);
         verb.context.handles_mut().orphan(object);
         verb.bury(object);
     }

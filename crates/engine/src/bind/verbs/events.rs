@@ -12,6 +12,7 @@ use crate::words::plural;
 
 pub(super) fn create_channel(verb: &mut Verb) -> Answer {
     let context = verb.object(0, "context")?;
+    verb.check_room_for(1)?;
     let make = |adapter: &mut Adapter| adapter.create_comp_channel(context);
     let (channel, address) = verb.create(ibv_comp_channel::LAYOUT, make, Adapter::destroy_comp_channel)?;
     let descriptor = verb.context.descriptors_mut().open(Source::Events(channel.into()));
@@ -25,7 +26,7 @@ pub(super) fn create_channel(verb: &mut Verb) -> Answer {
 
 pub(super) fn destroy_channel(verb: &mut Verb) -> Answer {
     let (channel, ()) = verb.destroy("channel", Adapter::destroy_comp_channel)?;
-    verb.context.descriptors_mut().close_all_of(channel.into());
+    verb.context.close_descriptors_of(channel.into());
     verb.did("destroy channel", || format!("destroys {channel}"));
     Ok(0)
 }
@@ -40,7 +41,7 @@ pub(super) fn publish_users(verb: &mut Verb, channel: Option<ChannelId>) {
 /// Blocks the caller, unless the descriptor has `O_NONBLOCK`.
 fn none_yet(verb: &mut Verb, source: Object, what: &'static str) -> Failure {
     match verb.context.stack.descriptors.of_events(source) {
-        Some((descriptor, false)) => Failure::Blocked(Awaited::Readable(vec![descriptor]), what),
+        Some((descriptor, false)) => Failure::Blocked(Awaited::Readable(descriptor), what),
         _ => {
             verb.context.found_nothing(|| format!("asks {source} for an event and gets EAGAIN"));
             Failure::Errno(EAGAIN, String::new())

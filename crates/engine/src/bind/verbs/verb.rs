@@ -141,9 +141,19 @@ impl Verb<'_, '_, '_> {
         };
         // Finding nothing on a descriptor that does not block is no mistake.
         if !self.context.polled_in_vain && self.context.sink.wants_explanations() {
-            self.context.sink.event(Event::Refused { function: self.name, errno, why, site: self.site() });
+            self.context.sink.event(Event::Refused {
+                function: self.name.into(),
+                errno,
+                why,
+                site: self.site(),
+            });
         }
         Ok(Err(errno))
+    }
+
+    pub fn check_room_for(&self, descriptors: usize) -> Result<(), Failure> {
+        let room = self.context.stack.descriptors.check_room_for(descriptors);
+        room.map_err(|why| Failure::Errno(crate::errno::EMFILE, why))
     }
 
     pub fn why(&self, refusal: &Refusal) -> Why {

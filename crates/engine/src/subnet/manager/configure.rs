@@ -11,7 +11,7 @@ use crate::wire::mad::smp::{
     self, LIDS_PER_BLOCK, PKEYS_PER_BLOCK, forwarding_table, port_info, switch_info,
 };
 
-pub(super) const GID_PREFIX: u64 = 0xfe80 << 48;
+const GID_PREFIX: u64 = 0xfe80 << 48;
 
 impl Manager {
     /// A port keeps the LID that it had, if no other has it. The rest get the lowest free ones, adapters first.

@@ -1,6 +1,5 @@
 //! The subnet administrator, which answers queries for paths from the manager's database.
 
-use super::configure::GID_PREFIX;
 use super::{FoundPort, Manager};
 use crate::subnet::{End, SUBNET_TIMEOUT};
 use crate::wire::mad::sa::{self, component, path_record, query};
@@ -143,7 +142,7 @@ impl Manager {
 }
 
 fn gid(port: &FoundPort) -> Gid {
-    Gid((u128::from(GID_PREFIX) << 64 | u128::from(port.guid)).to_be_bytes())
+    Gid::link_local(port.guid)
 }
 
 /// The keys of `own` that `other` takes.

@@ -12,9 +12,9 @@ use std::collections::BTreeMap;
 use cvm::Diagnostic;
 
 use super::{Remarks, lines, number, quoted};
-use crate::subnet::partitions::{Membership, Mention, Ports};
+use crate::subnet::partitions::{DEFAULT_PARTITION, Membership, Mention, Ports};
 use crate::subnet::{NodeKind, Partitions};
-use crate::wire::{DEFAULT_PKEY, FULL_MEMBER};
+use crate::wire::FULL_MEMBER;
 use crate::words::grouped;
 
 /// OpenSM reads a longer line in pieces, and takes each for a line.
@@ -22,7 +22,6 @@ const LONGEST_LINE: usize = 4_093;
 const MOST_MENTIONS: usize = 262_144;
 /// Each of these is a pass over every port.
 const MOST_GROUPS: usize = 4_096;
-const DEFAULT_PARTITION: u16 = DEFAULT_PKEY & !FULL_MEMBER;
 /// These shape multicast groups, and no P_Key table.
 const GROUP_FLAGS: [&str; 8] = ["mtu", "rate", "scope", "Q_Key", "TClass", "sl", "FlowLabel", "ipoib"];
 const OPENS_UP: &str =

@@ -55,7 +55,7 @@ fn none_yet(verb: &mut Verb, descriptor: u32) -> Failure {
         verb.context.found_nothing(|| "asks for an rdma_cm event and gets EAGAIN".into());
         return Failure::Errno(EAGAIN, String::new());
     }
-    Failure::Blocked(Awaited::Readable(vec![descriptor]), "an rdma_cm event")
+    Failure::Blocked(Awaited::Readable(descriptor), "an rdma_cm event")
 }
 
 /// Does the library's part for an event. `None` if the program is not to see it.

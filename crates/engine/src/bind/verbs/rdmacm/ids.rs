@@ -19,6 +19,7 @@ pub fn create_channel(verb: &mut Verb) -> Answer {
 }
 
 fn open_channel(verb: &mut Verb) -> Result<(u32, u64), Failure> {
+    verb.check_room_for(1)?;
     let address = verb.allocate(&Image::of(rdma_event_channel::LAYOUT))?;
     let descriptor = verb.context.descriptors_mut().open(Source::CmEvents);
     verb.call
@@ -43,7 +44,7 @@ fn close_channel(verb: &mut Verb, address: u64) -> Result<u32, Fault> {
         verb.context.destroy_identifier(id, origin);
     }
     verb.context.identifiers().channels.remove(&descriptor);
-    verb.context.descriptors_mut().close(descriptor);
+    verb.context.close_descriptor(descriptor);
     verb.context.handles_mut().remove(address);
     verb.call.free(address).map(|()| descriptor)
 }
