@@ -30,11 +30,16 @@ export class Reporter {
     if (visit) this.#evidence = { visit, deeds };
   }
 
+  /** @param {string | null} visit */
+  forget(visit) {
+    if (this.#evidence?.visit === visit) this.#evidence = undefined;
+  }
+
   /** @param {string} reason */
   crashed(reason) {
     if (this.#hasCrashed) return;
     this.#hasCrashed = true;
-    if (this.#evidence && !this.#evidence.deeds) withStorage((storage) => storage.setItem(CAUTION_KEY, "yes"));
+    if (this.#evidence && !this.#evidence.deeds) withStorage((storage) => storage.setItem(CAUTION_KEY, location.href));
     this.#show({ reason, evidence: this.#evidence, isFatal: true });
   }
 
@@ -44,7 +49,7 @@ export class Reporter {
   }
 
   takeCaution() {
-    const isDue = Boolean(withStorage((storage) => storage.getItem(CAUTION_KEY)));
+    const isDue = withStorage((storage) => storage.getItem(CAUTION_KEY)) === location.href;
     withStorage((storage) => storage.removeItem(CAUTION_KEY));
     return isDue;
   }

@@ -94,3 +94,23 @@ test("a crash in the worker leaves the page working, and its link runs Check aga
   await page.goto(address);
   await shows(verdict(page), /^Violation/);
 });
+
+test("a crash on another page offers no link to the code that was left behind", async (page) => {
+  await openSandbox(page);
+  const body = 'onmessage = () => { postMessage(null); throw new Error("out of memory"); };';
+  await page.context().route("**/worker.js", (route) => route.fulfill({ body, contentType: "text/javascript" }));
+  await page.goto("#/fabric");
+  await shows(notice(page), "A search has crashed");
+  assert.equal(await notice(page).getByRole("link").count(), 0);
+});
+
+test("a crash at the start holds back only the code that caused it", async (page, problems) => {
+  await page.context().addInitScript(chokeOn, "does not compile");
+  await openSandbox(page);
+  await editor(page).fill("int main(void) {");
+  await shows(notice(page), "The lab has stopped");
+  await page.goto("?again#/lesson/first-message");
+  await button(page, "Step").waitFor();
+  assert.equal(await page.getByText("it has not tried again").count(), 0);
+  problems.length = 0;
+});

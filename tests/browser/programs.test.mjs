@@ -215,3 +215,12 @@ for (const [width, height] of [[1280, 720], [375, 667]]) {
     { viewport: { width, height } },
   );
 }
+
+test("a dropped share file may be larger than a program's files", async (page) => {
+  const sample = readFileSync(join(import.meta.dirname, "../../crates/web/src/model/visit/file-v1.json"), "utf8");
+  const folder = folderOf("shared", { "run.json": sample + " ".repeat(2 << 20) });
+  await page.goto("#/open");
+  await page.getByRole("heading", { name: "Open a file or lesson" }).waitFor();
+  await drop(page, [join(folder, "run.json")]);
+  await page.getByText("This is a shared copy").waitFor();
+});

@@ -229,3 +229,20 @@ test("markup in the output and in a message stays text", async (page) => {
   }
   await shows(page.getByRole("tabpanel", { name: "Hosts" }), markup);
 });
+
+test("an undo that reaches another file opens that file, and leaves this one alone", async (page) => {
+  await openSandbox(page);
+  await openTab(page, "setup.h");
+  const header = await editor(page).inputValue();
+  await openTab(page, "send-receive.c");
+  const source = await editor(page).inputValue();
+  await editor(page).press("x");
+  await openTab(page, "setup.h");
+  await editor(page).press("ControlOrMeta+z");
+  await page.getByRole("tab", { name: "send-receive.c", selected: true }).waitFor();
+  await page.reload();
+  await openTab(page, "setup.h");
+  assert.equal(await editor(page).inputValue(), header);
+  await openTab(page, "send-receive.c");
+  assert.equal(await editor(page).inputValue(), source);
+});

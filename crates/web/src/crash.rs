@@ -18,6 +18,9 @@ extern "C" {
     fn note(this: &Reporter, visit: &JsValue, deeds: Option<String>);
 
     #[wasm_bindgen(method)]
+    fn forget(this: &Reporter, visit: &JsValue);
+
+    #[wasm_bindgen(method)]
     fn crashed(this: &Reporter, reason: &str);
 
     /// Gives a function that reports a search's crash, with the evidence as it is now.
@@ -48,10 +51,20 @@ pub(crate) fn on_panic(tell: fn(&str)) {
     }));
 }
 
+/// The visit that a workbench last noted. It explains no crash once that workbench has gone.
+struct Noted(RefCell<JsValue>);
+
+impl Drop for Noted {
+    fn drop(&mut self) {
+        reporter().inspect(|reporter| reporter.forget(self.0.get_mut()));
+    }
+}
+
 /// `folder` is a lesson that is not built in.
 pub(crate) fn witness(folder: Option<Rc<Lesson>>) -> Witness {
-    let last_visit = RefCell::new(JsValue::NULL);
+    let noted = Noted(RefCell::new(JsValue::NULL));
     Rc::new(move |clue| {
+        let Noted(last_visit) = &noted;
         let deeds = match clue {
             Clue::Visit(visit) => {
                 last_visit.replace(visit.clone().with_folder(folder.as_deref()).to_json().into());
@@ -69,7 +82,7 @@ pub(crate) fn watch_search() -> impl Fn(&JsValue) {
     move |reason| drop(report.as_ref().map(|report| report.call1(&JsValue::NULL, reason)))
 }
 
-/// Whether this page's last load crashed while it started some code. It is true only once.
+/// Whether the last load of this address crashed while it started some code. It is true only once.
 pub(crate) fn take_caution() -> bool {
     reporter().is_some_and(|reporter| reporter.take_caution())
 }

@@ -1,4 +1,4 @@
-//! A task on a subnet, as a component uses it.
+//! A task, as a component uses it.
 
 use std::cell::RefCell;
 use std::rc::Rc;
@@ -21,18 +21,29 @@ pub(crate) fn use_job(task: Option<SubnetTask>, delay: u32) -> Outcome {
     let pending = task.filter(|task| last.as_ref().is_none_or(|last| last.0 != *task));
     let outcome = Outcome { last: Option::clone(&last), is_busy: pending.is_some() };
     let (delay, last) = (if last.is_some() { delay } else { 0 }, last.setter());
-    use_effect_with(pending, move |task| {
+    use_delayed_job(pending, delay, Job::subnet, move |task, update| last.set(Some(Rc::new((task, update)))));
+    outcome
+}
+
+/// The same for any kind of task. `on_end` gets it with its last update.
+#[hook]
+pub(crate) fn use_delayed_job<T, Start, End>(task: Option<T>, delay: u32, start: Start, on_end: End)
+where
+    T: Clone + PartialEq + 'static,
+    Start: FnOnce(T, Callback<Update>) -> Job + 'static,
+    End: Fn(T, Update) + 'static,
+{
+    use_effect_with(task, move |task| {
         let job = Rc::new(RefCell::new(None));
         let timer = task.clone().map(|task| {
             let (job, key) = (job.clone(), task.clone());
             let on_update = Callback::from(move |update: Update| {
                 if update.is_final() {
-                    last.set(Some(Rc::new((key.clone(), update))));
+                    on_end(key.clone(), update);
                 }
             });
-            Timeout::new(delay, move || *job.borrow_mut() = Some(Job::subnet(task, on_update)))
+            Timeout::new(delay, move || *job.borrow_mut() = Some(start(task, on_update)))
         });
         move || drop((timer, job.take()))
     });
-    outcome
 }

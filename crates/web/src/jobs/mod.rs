@@ -4,5 +4,5 @@ mod hook;
 mod runner;
 
 pub(crate) use crate::model::search::{Search, SubnetTask, Task, Update};
-pub(crate) use hook::use_job;
+pub(crate) use hook::{use_delayed_job, use_job};
 pub(crate) use runner::Job;

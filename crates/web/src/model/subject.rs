@@ -47,9 +47,7 @@ pub(crate) trait Subject: 'static {
     }
 
     /// Whether the lab says why things go wrong.
-    fn explains(&self) -> bool {
-        true
-    }
+    fn explains(&self) -> bool;
 
     fn offers(&self, command: Command) -> bool;
 
@@ -81,7 +79,7 @@ pub(crate) trait Subject: 'static {
     }
 
     /// Reads what only this subject draws. There is no session if the code does not start.
-    fn observe(&mut self, _session: Option<&Session>, _scene: &mut Scene, _panel: Panel, _is_playing: bool) {}
+    fn observe(&mut self, session: Option<&Session>, scene: &mut Scene, panel: Panel, is_playing: bool);
 
     /// How the run ends at its current step, where the subject knows more than the session.
     fn ending(&self, _session: &Session) -> Option<Violation> {

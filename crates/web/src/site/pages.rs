@@ -155,7 +155,7 @@ fn visit_desk(material: &Material, visit: &Rc<Visit>, origin: &str) -> Html {
         (Material::Lesson(lesson, _), Shown::Lesson(shown)) => {
             keep(&page_of(lesson, true), |saved: &mut course::Saved| saved.take_code(lesson, &shown))
         }
-        (_, Shown::Program(shown)) => keep("sandbox", |work: &mut Work| work.take_program(&shown)),
+        (_, Shown::Program(shown)) => keep("sandbox", |work: &mut Work| work.copy_program(&shown)),
         _ => Ok("#/".into()),
     });
     match material.clone() {

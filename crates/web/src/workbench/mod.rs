@@ -1,5 +1,5 @@
 //! The workbench. It has no global state, key listener, storage or address of its own, so a page can
-//! hold several. The modules below only draw a [`Bench`] and send it actions.
+//! hold several. Its panels only draw a [`Bench`] and send it actions. `fabric` is a page of its own, with no bench.
 
 mod actors;
 mod cluster;
@@ -64,8 +64,10 @@ pub(crate) trait Layout: Subject + Sized {
         None
     }
 
-    /// Starts or cancels the numbered job that it wants done.
-    fn tend_job(&self, _job: &mut Option<(u32, Job)>, _send: &Callback<Action>) {}
+    /// The number of the job that it wants done.
+    fn wanted_job(&self) -> Option<u32>;
+
+    fn start_job(&self, number: u32, send: &Callback<Action>) -> Job;
 }
 
 /// Something large as a property: equal only to itself.
@@ -224,7 +226,10 @@ impl<S: Layout> Component for Workbench<S> {
         self.bench.apply(action);
         self.save(context);
         self.animate(context);
-        self.bench.subject.tend_job(&mut self.job, &self.send);
+        let wanted = self.bench.subject.wanted_job();
+        if wanted != self.job.as_ref().map(|(number, _)| *number) {
+            self.job = wanted.map(|number| (number, self.bench.subject.start_job(number, &self.send)));
+        }
         // Most frames of a slow run only wait.
         !(is_tick && self.bench.playing.is_some() && self.bench.position() == position)
     }

@@ -1,6 +1,7 @@
 //! Small pieces that several panels share.
 
 use cvm::Location;
+use engine::Tone;
 use wasm_bindgen::JsCast;
 use web_sys::{Element, HtmlElement, HtmlSelectElement};
 use yew::prelude::*;
@@ -194,5 +195,15 @@ pub(super) fn Menu(props: &MenuProps) -> Html {
         <select ref={node} aria-label={&props.label} {onchange}>
             for option in &props.options { <option>{option}</option> }
         </select>
+    }
+}
+
+pub(super) fn tone_class(tone: Tone) -> &'static str {
+    match tone {
+        Tone::Good => "good",
+        Tone::Neutral => "neutral",
+        Tone::Warning => "warning",
+        Tone::Bad => "bad",
+        Tone::Strange => "strange",
     }
 }

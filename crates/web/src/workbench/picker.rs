@@ -153,8 +153,12 @@ async fn read(mut found: Found) -> Vec<Opened> {
     found.retain(|(path, _)| !opening::is_hidden(path));
     found.sort_by_cached_key(|(path, _)| (Kind::of(path) == Kind::Data, path.clone()));
     let (mut opened, mut total) = (Vec::new(), 0);
+    let may_be_shared = matches!(&found[..], [(path, _)] if path.ends_with(".json"));
     for (path, file) in found {
         let bytes = match file {
+            Ok(file) if may_be_shared && file.size() <= f64::from(MOST_SAVED_MEBIBYTES << 20) => {
+                bytes_of(&file).await
+            }
             Ok(file) if file.size() > MOST_FILE_BYTES as f64 => Err(opening::too_large()),
             // Some of those read will be refused, so there is room to spare.
             Ok(_) if opened.len() >= 4 * MOST_FILES || total > 4 * MOST_PROGRAM_BYTES => {

@@ -1,6 +1,6 @@
 //! The box in which a search shows its progress, and then its verdict.
 
-use engine::Verdict;
+use engine::{Progress, Verdict};
 use yew::prelude::*;
 
 use super::parts::View;
@@ -31,5 +31,23 @@ pub(super) fn tone(verdict: Verdict) -> &'static str {
         Verdict::Verified => "good",
         Verdict::Violation => "bad",
         Verdict::Inconclusive => "warning",
+    }
+}
+
+pub(super) fn progress_bar(
+    view: View,
+    label: &'static str,
+    progress: Option<&Progress>,
+    counts: Option<String>,
+    cancel: Action,
+) -> Html {
+    html! {
+        <>
+            <progress aria-label={label}
+                max={progress.map(|progress| progress.cases.max(1).to_string())}
+                value={progress.map(|progress| progress.cases_done.to_string())} />
+            <span class="muted counts">{counts}</span>
+            {view.button("small", "Cancel", cancel)}
+        </>
     }
 }

@@ -7,22 +7,28 @@ use crate::markdown::Markdown;
 use crate::model::Action;
 use crate::model::drafts::{VersionChange, VersionMenu};
 
-/// The labelled menu, and the note with its Revert button.
-pub(super) fn menu_and_note(view: View, label: &'static str) -> (Html, Html) {
-    let VersionMenu { versions, chosen, mut note, can_undo_revert } = view.bench.subject.version_menu();
-    let (versions, options): (Vec<_>, Vec<String>) = versions.into_iter().unzip();
-    let selected = versions.iter().position(|version| *version == chosen);
-    let on_choose =
-        view.send.reform(move |index: usize| Action::Version(VersionChange::Choose(versions[index].clone())));
+pub(super) fn labelled_menu(
+    label: &'static str,
+    menu: &VersionMenu,
+    on_change: Callback<VersionChange>,
+) -> Html {
+    let (versions, options): (Vec<_>, Vec<String>) = menu.versions.iter().cloned().unzip();
+    let selected = versions.iter().position(|version| *version == menu.chosen);
+    let on_choose = on_change.reform(move |index: usize| VersionChange::Choose(versions[index].clone()));
+    html! { <label class="version-menu"><span>{label}</span><Menu {label} {options} {selected} {on_choose} /></label> }
+}
+
+/// A lesson's menu, and the note with its Revert button.
+pub(super) fn menu_and_note(view: View) -> (Html, Html) {
+    let versions = view.bench.subject.version_menu();
+    let menu = html! {
+        if !view.bench.trim.is_read_only { {labelled_menu("Version", &versions, view.send.reform(Action::Version))} }
+    };
+    let VersionMenu { chosen, mut note, can_undo_revert, .. } = versions;
     let file = view.bench.subject.editable();
     if view.bench.file != file && !view.bench.trim.is_read_only {
         note = format!("This file is read-only. The one to edit is `{file}`.");
     }
-    let menu = html! {
-        if !view.bench.trim.is_read_only {
-            <label class="version-menu"><span>{label}</span><Menu {label} {options} {selected} {on_choose} /></label>
-        }
-    };
     let note = html! {
         <>
             <Markdown text={note} />

@@ -63,7 +63,7 @@ pub(super) fn strip_folder(files: &mut [Opened]) -> Option<String> {
 /// Adds those that fit, C first. Returns their paths, and a sentence on each kind of change or refusal.
 pub(super) fn add_all(project: &mut Project, mut files: Vec<Opened>) -> (Vec<String>, Vec<String>) {
     files.sort_by_cached_key(|file| (Kind::of(&file.path) == Kind::Data, file.path.clone()));
-    let (mut added, mut remarks) = (Vec::new(), Remarks::default());
+    let (mut added, mut remarks, restorable) = (Vec::new(), Remarks::default(), project.deleted.len());
     for Opened { mut path, bytes } in files.into_iter().filter(|file| !is_hidden(&file.path)) {
         if let Some(stem) = path.strip_suffix(".C") {
             remarks.add("renamed to end in `.c`, since gcc takes `.C` for C++".into(), &path);
@@ -83,6 +83,7 @@ pub(super) fn add_all(project: &mut Project, mut files: Vec<Opened>) -> (Vec<Str
             Err(reason) => remarks.add(format!("left out, since {reason}"), &path),
         }
     }
+    project.forget_oldest(restorable);
     (added, remarks.sentences().collect())
 }
 

@@ -142,14 +142,21 @@ impl Project {
     /// Hosts keep its name, so that restoring it puts it back in their lists.
     pub(super) fn delete(&mut self, path: &str) {
         if let Some((path, content)) = self.files.remove_entry(path) {
+            let earlier = self.deleted.len();
             self.remember(path, content);
+            self.forget_oldest(earlier);
         }
+    }
+
+    /// Follows a change, before which `earlier` files could be restored. All that it took away still can be.
+    pub(super) fn forget_oldest(&mut self, earlier: usize) {
+        let kept = MOST_DELETED.max(earlier).max(self.deleted.len() - earlier);
+        self.deleted.drain(..self.deleted.len().saturating_sub(kept));
     }
 
     fn remember(&mut self, path: String, content: Content) {
         if !content.bytes().is_empty() {
             self.deleted.push((path, content));
-            self.deleted.drain(..self.deleted.len().saturating_sub(MOST_DELETED));
         }
     }
 
@@ -171,7 +178,7 @@ impl Project {
             if is_unfit { Err("a binary file cannot be C source".into()) } else { self.check_new(to) };
         self.files.insert(if verdict.is_ok() { to } else { from }.to_owned(), content);
         verdict?;
-        for host in &mut self.hosts {
+        for host in self.hosts.iter_mut().filter(|_| from != to) {
             host.units.retain(|unit| unit != to);
             if host.withheld.remove(from) {
                 host.withheld.insert(to.to_owned());

@@ -8,9 +8,18 @@ use crate::model::visit::ShownProgram;
 
 impl Work {
     /// Chooses the program, as a new draft unless there is one like it, and takes its settings.
-    pub fn take_program(&mut self, shown: &ShownProgram) {
+    fn take_program(&mut self, shown: &ShownProgram) {
         self.programs.adopt(&format!("{OPENED}{}", shown.title), shown.project.clone());
         self.settings = shown.settings.clone();
+    }
+
+    /// The same for the reader's own record, whose partitions file is their work and so stays.
+    pub fn copy_program(&mut self, shown: &ShownProgram) {
+        let own = std::mem::take(&mut self.settings.partitions);
+        self.take_program(shown);
+        if !own.trim().is_empty() {
+            self.settings.partitions = own;
+        }
     }
 }
 

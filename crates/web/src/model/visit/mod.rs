@@ -123,6 +123,10 @@ impl<S: Subject + ?Sized> Bench<S> {
         self.trail.start_at(Visit { then: Vec::new(), ..visit.clone() });
         self.notice = remark;
         self.breakpoints.clone_from(&visit.breakpoints);
+        for (file, lines) in &mut self.breakpoints {
+            let last = self.subject.text(file).split('\n').count() as u32;
+            lines.retain(|line| (1..=last).contains(line));
+        }
         self.start_replay(Replay {
             moves: visit.moves.clone(),
             step: usize::try_from(visit.step).unwrap_or(usize::MAX),

@@ -209,3 +209,23 @@ fn a_crash_link_of_format_1_repeats_its_deeds() {
     assert_eq!(bench.panel.name(), "output");
     assert!(matches!(bench.subject.check, crate::model::course::CheckState::Running(_)));
 }
+
+#[test]
+fn breakpoints_past_the_end_of_their_file_are_left_behind() {
+    let (lesson, mut visit) = sample();
+    let file = lesson.editable().to_owned();
+    visit.breakpoints.insert(file.clone(), [0, 3, 900_000, u32::MAX].into());
+    assert_eq!(arrive(&lesson, &visit).breakpoints[&file], [3].into());
+}
+
+#[test]
+fn a_copied_program_brings_its_settings_but_replaces_no_partitions_file() {
+    let Shown::Program(mut shown) = open("atomics").visit().shown else { panic!("it is a lesson") };
+    (shown.settings.partitions, shown.settings.strict_keys) = ("theirs".into(), true);
+    for (own, expected) in [("", "theirs"), ("mine", "mine")] {
+        let mut work = Work::default();
+        work.settings.partitions = own.into();
+        work.copy_program(&shown);
+        assert_eq!((work.settings.partitions.as_str(), work.settings.strict_keys), (expected, true));
+    }
+}

@@ -9,12 +9,12 @@ mod queues;
 mod regions;
 mod states;
 
-use engine::Tone;
 use engine::fabric::Interference;
 use engine::view::{Ladder, Network, PacketSummary};
 use yew::prelude::*;
 
 use super::parts::View;
+use super::parts::tone_class;
 use crate::model::cluster::{Request, Selection};
 use crate::model::{Action, Bench};
 use inspector::Inspector;
@@ -66,16 +66,6 @@ impl<'a> Controls<'a> {
                 {content}
             </button>
         }
-    }
-}
-
-fn tone_class(tone: Tone) -> &'static str {
-    match tone {
-        Tone::Good => "good",
-        Tone::Neutral => "neutral",
-        Tone::Warning => "warning",
-        Tone::Bad => "bad",
-        Tone::Strange => "strange",
     }
 }
 

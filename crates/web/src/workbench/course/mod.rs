@@ -32,7 +32,7 @@ impl Layout for Course {
 
     fn draw(view: View<Course>, exit: &Html, on_download: &Callback<Download>) -> Html {
         let (general, course) = (view.general(), view.subject());
-        let (menu, note) = versions::menu_and_note(general, "Version");
+        let (menu, note) = versions::menu_and_note(general);
         let check = general.command_button(Command::Check);
         let to_goal = html! {
             if course.goal().is_some() && course.unreached_goal().is_none() {
@@ -54,14 +54,13 @@ impl Layout for Course {
         }
     }
 
-    fn tend_job(&self, job: &mut Option<(u32, Job)>, send: &Callback<Action>) {
-        let number = self.check_number;
-        if !matches!(self.check, CheckState::Running(_)) {
-            *job = None;
-        } else if job.as_ref().is_none_or(|&(running, _)| running != number) {
-            let on_update = send.reform(move |update| LessonAction::Checked(number, update).into());
-            *job = Some((number, Job::start(self.lesson.clone(), self.check_task(), on_update)));
-        }
+    fn wanted_job(&self) -> Option<u32> {
+        matches!(self.check, CheckState::Running(_)).then_some(self.check_number)
+    }
+
+    fn start_job(&self, number: u32, send: &Callback<Action>) -> Job {
+        let on_update = send.reform(move |update| LessonAction::Checked(number, update).into());
+        Job::start(self.lesson.clone(), self.check_task(), on_update)
     }
 }
 

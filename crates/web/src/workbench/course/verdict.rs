@@ -7,7 +7,7 @@ use crate::format::{counted, grouped};
 use crate::markdown::sentence;
 use crate::model::course::{CheckState, Course, LessonAction};
 use crate::workbench::parts::View;
-use crate::workbench::verdict::{corner, frame, tone};
+use crate::workbench::verdict::{corner, frame, progress_bar, tone};
 
 pub(super) fn region(view: View<Course>) -> Html {
     let course = view.subject();
@@ -43,15 +43,7 @@ fn running(view: View<Course>, progress: Option<&Progress>) -> Html {
         let states = counted(progress.states, "state");
         format!("{} of {} · {states}", grouped(progress.cases_done), counted(progress.cases, "case"))
     });
-    html! {
-        <>
-            <progress aria-label="Cases checked"
-                max={progress.map(|progress| progress.cases.max(1).to_string())}
-                value={progress.map(|progress| progress.cases_done.to_string())} />
-            <span class="muted counts">{counts}</span>
-            {view.button("small", "Cancel", LessonAction::CancelCheck.into())}
-        </>
-    }
+    progress_bar(view.general(), "Cases checked", progress, counts, LessonAction::CancelCheck.into())
 }
 
 fn details(view: View<Course>, report: &Report) -> Html {

@@ -98,9 +98,16 @@ pub(super) fn Editor(props: &Props) -> Html {
             handle_key(&event, editable && !leaves, &send, &on_breakpoint);
         }
     };
-    let oninput = props.send.reform(|event: InputEvent| {
-        Action::Edit(event.target_unchecked_into::<HtmlTextAreaElement>().value())
-    });
+    let oninput = {
+        let (send, file, shown) = (props.send.clone(), props.file.clone(), props.shown);
+        props.editable.then_some(Callback::from(move |event: InputEvent| {
+            // Chromium has one undo history for the page, so Undo can change a file that is not the open one.
+            if !shown {
+                send.emit(Action::OpenFile(file.to_string()));
+            }
+            send.emit(Action::Edit(event.target_unchecked_into::<HtmlTextAreaElement>().value()));
+        }))
+    };
     // Typing can nudge the textarea before the layer beneath has grown to fit.
     let onscroll = (!plain).then_some(Callback::from(|event: Event| {
         event.target_unchecked_into::<Element>().scroll_to_with_x_and_y(0.0, 0.0);

@@ -137,8 +137,9 @@ fn Explorer(props: &ExplorerProps) -> Html {
     let Some(Running { fabric, .. }) = props.running.clone() else { return Html::default() };
 
     let passage = match outcome.last.as_deref().filter(|_| !outcome.is_busy && ends.is_some()) {
-        Some((_, Update::Routed(passage))) => passage.as_ref(),
-        _ => None,
+        Some((_, Update::Routed(passage))) => Ok(passage.as_ref()),
+        Some((_, Update::Failed(reason))) => Err(reason.as_str()),
+        _ => Ok(None),
     };
     let selected = fabric.0.nodes.iter().position(|node| Some(node.guid) == *chosen);
     let on_select = Callback::from({
@@ -153,7 +154,7 @@ fn Explorer(props: &ExplorerProps) -> Html {
             picked.set(pair);
         }
     });
-    let route = passage.and_then(|passage| passage.route.clone()).unwrap_or_default();
+    let route = passage.ok().flatten().and_then(|passage| passage.route.clone()).unwrap_or_default();
     html! {
         <>
             <Drawing fabric={fabric.clone()} {selected} {ends} {route} on_select={on_select.clone()} />

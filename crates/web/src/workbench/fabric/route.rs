@@ -14,7 +14,7 @@ const MOST_OPTIONS: usize = 1_000;
 pub(super) fn panel(
     fabric: &Fabric,
     ends: Option<[CableEnd; 2]>,
-    passage: Option<&Passage>,
+    passage: Result<Option<&Passage>, &str>,
     on_pick: &Callback<(usize, CableEnd)>,
     on_select: &Callback<usize>,
 ) -> Html {
@@ -33,12 +33,15 @@ pub(super) fn panel(
             </div>
         }
     };
-    let (tone, verdict) = passage.map_or(("neutral", "Following the route…".into()), verdict);
+    let (tone, verdict) = match passage {
+        Ok(passage) => passage.map_or(("neutral", "Following the route…".into()), verdict),
+        Err(reason) => ("bad", format!("The route could not be followed: {reason}")),
+    };
     html! {
         <section class="tile" aria-label="Route">
             <div class="subnet-ends">{menu(0, "From")}{menu(1, "To")}</div>
             <p class={classes!("subnet-verdict", tone)} role="status" aria-label="Can they talk">{verdict}</p>
-            if let Some(passage) = passage {
+            if let Ok(Some(passage)) = passage {
                 <table aria-label="Partitions">
                     <thead>
                         <tr>for name in ["Partition", "From", "To", "Can they talk?"] { <th scope="col">{name}</th> }</tr>

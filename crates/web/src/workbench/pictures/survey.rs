@@ -1,15 +1,14 @@
-//! What the range map and the matrix share: running the code many times, away from the page.
+//! What the range map, the matrix and the times share: running the code many times, away from the page.
 
-use std::cell::RefCell;
 use std::collections::VecDeque;
 use std::rc::Rc;
 
 use engine::Tone;
-use gloo::timers::callback::Timeout;
 use yew::prelude::*;
 
-use crate::jobs::{Job, Task, Update};
+use crate::jobs::{Job, Task, Update, use_delayed_job};
 use crate::workbench::Shared;
+use crate::workbench::parts::tone_class;
 
 const DELAY_MILLISECONDS: u32 = 250;
 const CACHED_RESULTS: usize = 24;
@@ -22,34 +21,23 @@ pub(super) fn use_survey(lesson: &Shared<engine::Lesson>, task: Option<Task>) ->
     let cached =
         cache.borrow().iter().find(|(known, _)| Some(known) == task.as_ref()).map(|(_, last)| last.clone());
     let lesson = lesson.0.clone();
-    use_effect_with(task.filter(|_| cached.is_none()), move |task| {
-        let job = Rc::new(RefCell::new(None));
-        let timer = task.clone().map(|task| {
-            let key = task.clone();
-            let on_update = Callback::from(move |update: Update| {
-                if update.is_final() {
-                    cache.borrow_mut().truncate(CACHED_RESULTS - 1);
-                    cache.borrow_mut().push_front((key.clone(), update.into()));
-                    redraw.force_update();
-                }
-            });
-            let job = job.clone();
-            Timeout::new(DELAY_MILLISECONDS, move || {
-                *job.borrow_mut() = Some(Job::start(lesson, task, on_update))
-            })
-        });
-        move || drop((timer, job.take()))
+    let start = move |task, on_update| Job::start(lesson, task, on_update);
+    use_delayed_job(task.filter(|_| cached.is_none()), DELAY_MILLISECONDS, start, move |task, update| {
+        cache.borrow_mut().truncate(CACHED_RESULTS - 1);
+        cache.borrow_mut().push_front((task, update.into()));
+        redraw.force_update();
     });
     cached
 }
 
 /// A tone's class, and its sign.
 pub(super) fn look(tone: Tone) -> (&'static str, &'static str) {
-    match tone {
-        Tone::Good => ("good", "✓"),
-        Tone::Neutral => ("neutral", "–"),
-        Tone::Warning => ("warning", "!"),
-        Tone::Bad => ("bad", "✕"),
-        Tone::Strange => ("strange", "?"),
-    }
+    let sign = match tone {
+        Tone::Good => "✓",
+        Tone::Neutral => "–",
+        Tone::Warning => "!",
+        Tone::Bad => "✕",
+        Tone::Strange => "?",
+    };
+    (tone_class(tone), sign)
 }

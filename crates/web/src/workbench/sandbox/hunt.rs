@@ -8,7 +8,7 @@ use crate::markdown::sentence;
 use crate::model::Subject;
 use crate::model::sandbox::{HuntState, Sandbox, SandboxAction};
 use crate::workbench::parts::View;
-use crate::workbench::verdict::{corner, frame, tone};
+use crate::workbench::verdict::{corner, frame, progress_bar, tone};
 
 pub(super) fn region(view: View<Sandbox>) -> Html {
     let hunting = &view.subject().hunting;
@@ -46,14 +46,7 @@ pub(super) fn region(view: View<Sandbox>) -> Html {
 
 fn running(view: View<Sandbox>, progress: Option<&Progress>) -> Html {
     let counts = progress.map(|it| format!("{} of {}", grouped(it.cases_done), counted(it.cases, "run")));
-    html! {
-        <>
-            <progress aria-label="Runs tried" max={progress.map(|progress| progress.cases.max(1).to_string())}
-                value={progress.map(|progress| progress.cases_done.to_string())} />
-            <span class="muted counts">{counts}</span>
-            {view.button("small", "Cancel", SandboxAction::CancelHunt.into())}
-        </>
-    }
+    progress_bar(view.general(), "Runs tried", progress, counts, SandboxAction::CancelHunt.into())
 }
 
 fn details(view: View<Sandbox>, report: &HuntReport) -> Html {

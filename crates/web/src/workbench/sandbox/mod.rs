@@ -11,7 +11,7 @@ use std::rc::Rc;
 
 use yew::prelude::*;
 
-use super::parts::{Menu, View};
+use super::parts::View;
 use super::{Download, DropZone, Layout, Picker, code, explanations, side, timeline, transport};
 use crate::jobs::Job;
 use crate::markdown::Markdown;
@@ -83,28 +83,22 @@ impl Layout for Sandbox {
         bench.export(export)
     }
 
-    fn tend_job(&self, job: &mut Option<(u32, Job)>, send: &Callback<Action>) {
-        let number = self.hunting.number;
-        if !matches!(self.hunting.state, HuntState::Running(_)) {
-            *job = None;
-        } else if job.as_ref().is_none_or(|&(running, _)| running != number) {
-            let on_update = send.reform(move |update| SandboxAction::Hunted(number, update).into());
-            *job = Some((number, Job::hunt(self.hunting.quarry.clone(), on_update)));
-        }
+    fn wanted_job(&self) -> Option<u32> {
+        matches!(self.hunting.state, HuntState::Running(_)).then_some(self.hunting.number)
+    }
+
+    fn start_job(&self, number: u32, send: &Callback<Action>) -> Job {
+        let on_update = send.reform(move |update| SandboxAction::Hunted(number, update).into());
+        Job::hunt(self.hunting.quarry.clone(), on_update)
     }
 }
 
 fn programs(view: View<Sandbox>, menu: &VersionMenu) -> Html {
-    let (versions, options): (Vec<_>, Vec<String>) = menu.versions.iter().cloned().unzip();
-    let selected = versions.iter().position(|version| *version == menu.chosen);
-    let choose =
-        move |index: usize| SandboxAction::Program(VersionChange::Choose(versions[index].clone())).into();
-    html! {
-        <label class="version-menu">
-            <span>{"Program"}</span>
-            <Menu label="Program" {options} {selected} on_choose={view.send.reform(choose)} />
-        </label>
-    }
+    super::versions::labelled_menu(
+        "Program",
+        menu,
+        view.send.reform(|change| SandboxAction::Program(change).into()),
+    )
 }
 
 fn toolbar(view: View<Sandbox>, menu: &VersionMenu, on_download: &Callback<Download>) -> Html {

@@ -191,6 +191,26 @@ fn opening_renaming_deleting_and_replacing_lose_no_work() {
 }
 
 #[test]
+fn a_file_that_is_given_its_own_name_stays_on_its_hosts() {
+    let mut bench = with(&[("a.c", HELLO)]);
+    change(&mut bench, FileChange::Rename("a.c".into(), "a.c".into()));
+    assert_eq!(finish(&mut bench), ["h\u{e9}llo"]);
+}
+
+#[test]
+fn every_file_that_one_change_replaces_can_be_restored() {
+    let names: Vec<String> = (10..35).map(|number| format!("{number}.h")).collect();
+    let all = |text: &'static [u8]| opened(&Vec::from_iter(names.iter().map(|name| (name.as_str(), text))));
+    let mut bench = open("blank");
+    for text in [b"/* 1 */", b"/* 2 */", b"/* 3 */"] {
+        change(&mut bench, FileChange::Add(all(text)));
+    }
+    let deleted = &bench.subject.project().deleted;
+    assert!(deleted.iter().map(|(name, _)| name).eq(&names));
+    assert!(deleted.iter().all(|(_, content)| content.text() == Some("/* 2 */")));
+}
+
+#[test]
 fn a_bad_name_changes_nothing() {
     let mut bench = open("atomics");
     for name in ["", "setup.h", "setup.h/a.c", "../a.c", "/a.c", "a\\b.c", "<partitions>", &"a".repeat(91)] {
