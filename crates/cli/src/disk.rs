@@ -1,11 +1,18 @@
 //! Reading text files as people save them.
 
+use std::cell::RefCell;
+use std::collections::BTreeMap;
 use std::fs::File;
 use std::io::{ErrorKind, Read};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 const MOST_TEXT_MEBIBYTES: u64 = 4;
 const MOST_DATA_MEBIBYTES: u64 = 64;
+
+thread_local! {
+    /// A pipe can be read only once, and a text may be wanted several times.
+    static PIPED: RefCell<BTreeMap<PathBuf, Result<Option<String>, String>>> = RefCell::default();
+}
 
 /// `Ok(None)` if there is no such file.
 fn bytes_if_present(path: &Path, most_mebibytes: u64) -> Result<Option<Vec<u8>>, String> {
@@ -23,7 +30,11 @@ fn bytes_if_present(path: &Path, most_mebibytes: u64) -> Result<Option<Vec<u8>>,
 
 /// `Ok(None)` if there is no such file.
 pub fn read_if_present(path: &Path) -> Result<Option<String>, String> {
-    bytes_if_present(path, MOST_TEXT_MEBIBYTES)?.map(|bytes| cvm::decode(&bytes)).transpose()
+    let read = || bytes_if_present(path, MOST_TEXT_MEBIBYTES)?.map(|bytes| cvm::decode(&bytes)).transpose();
+    if path.is_file() || !path.exists() {
+        return read();
+    }
+    PIPED.with_borrow_mut(|piped| piped.entry(path.into()).or_insert_with(read).clone())
 }
 
 fn required<T>(path: &Path, contents: Result<Option<T>, String>) -> Result<T, String> {
@@ -38,12 +49,6 @@ pub fn read_bytes(path: &Path) -> Result<Vec<u8>, String> {
 
 pub fn read(path: &Path) -> Result<String, String> {
     required(path, read_if_present(path))
-}
-
-/// A pipe is not tried, since it can be read only once.
-pub fn check_readable(path: &Path) -> Result<(), String> {
-    let is_stream = path.metadata().is_ok_and(|metadata| !metadata.is_file() && !metadata.is_dir());
-    if is_stream { Ok(()) } else { read(path).map(drop) }
 }
 
 /// The file system, as the compiler sees it.

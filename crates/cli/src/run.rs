@@ -144,7 +144,7 @@ pub fn options_for(request: Programs) -> Result<RunOptions, String> {
         .hosts
         .iter()
         .flat_map(|host| &host.units)
-        .try_for_each(|file| disk::check_readable(Path::new(file)))?;
+        .try_for_each(|file| disk::read(Path::new(file)).map(drop))?;
     options.defines = request.defines;
     options.include_dirs = request.include_dirs;
     options.link = request.link;

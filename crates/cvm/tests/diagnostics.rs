@@ -401,3 +401,24 @@ fn a_note_points_at_the_other_place() {
     let note = "main.c:1:25: note: this call came first, so C assumed a function that returns 'int'; declare it earlier";
     assert_eq!(headline(&found[1].notes[0]), note);
 }
+
+#[test]
+fn a_weak_pragma_is_named_as_a_gap() {
+    let said = diagnostics(&[("main.c", "#pragma weak main\nint main(void) {}")]);
+    assert_eq!(said[0].message, "the lab does not model '#pragma weak'");
+}
+
+#[test]
+fn a_string_after_a_designator_is_one_element() {
+    let program = support::compile("int main(void) { char s[4] = { [0 ... 3] = \"abc\" }; return 0; }");
+    let said =
+        program.map_or_else(|errors| support::show(&errors), |program| support::show(program.warnings()));
+    assert!(said.contains("'char'"), "{said}");
+}
+
+#[test]
+fn warnings_stand_beside_an_error_from_the_last_stage() {
+    let source = "int *p = 1; char b[1L << 36]; int main(void) { return b[0]; }";
+    let said = support::show(&support::compile(source).unwrap_err());
+    assert!(said.contains("warning") && said.contains("limit"), "{said}");
+}

@@ -73,7 +73,7 @@ fn long_chains_are_not_nesting() {
 }
 
 #[test]
-fn any_member_of_a_long_struct_is_found_without_a_search() {
+fn a_struct_of_45000_members_compiles_and_runs() {
     let each = |part: &str| (0..15_000).map(|n| part.replace('@', &n.to_string())).collect::<String>();
     let (members, values) = (each("int a@; union { int b@, c@; };"), each(".a@ = @, .b@ = 1,"));
     let sum = each("x += s.a@ - @ + s.c@;");
@@ -108,24 +108,9 @@ fn huge_objects_are_sparse_or_refused() {
 }
 
 #[test]
-fn a_string_after_a_designator_is_one_element() {
-    let program = support::compile("int main(void) { char s[4] = { [0 ... 3] = \"abc\" }; return 0; }");
-    let said =
-        program.map_or_else(|errors| support::show(&errors), |program| support::show(program.warnings()));
-    assert!(said.contains("'char'"), "{said}");
-}
-
-#[test]
 fn a_long_name_is_cut_short_in_a_type() {
     let name = "n".repeat(100_000);
     let source = format!("typedef int {name}; {name} *p; int main(void) {{ char *q = p; }}");
     let said = support::compile(&source).unwrap().warnings()[0].message.clone();
     assert!(said.contains("n… *'") && said.contains("'char *'"), "{said}");
-}
-
-#[test]
-fn warnings_stand_beside_an_error_from_the_last_stage() {
-    let source = "int *p = 1; char b[1L << 36]; int main(void) { return b[0]; }";
-    let said = support::show(&support::compile(source).unwrap_err());
-    assert!(said.contains("warning") && said.contains("limit"), "{said}");
 }

@@ -161,14 +161,3 @@ fn programs_get_only_the_files_that_are_named_and_never_change_them() {
         assert!(outcome.status == 125 && outcome.stderr.contains(words), "{}", outcome.stderr);
     }
 }
-
-#[test]
-fn a_program_can_come_through_a_pipe() {
-    let script = "echo 'int main(void) { return puts(\"piped\") < 0; }' | sed '1i #include <stdio.h>' | \"$0\" run /dev/stdin";
-    let mut shell = std::process::Command::new("sh");
-    let outcome = crate::outcome_of(
-        shell.args(["-c", script, env!("CARGO_BIN_EXE_rdmalab")]),
-        tempfile::tempdir().unwrap(),
-    );
-    assert_eq!((outcome.status, outcome.stdout.as_str()), (0, "piped\n"), "{}", outcome.stderr);
-}

@@ -86,3 +86,15 @@ fn undefined_arithmetic_is_noted_once_and_the_run_goes_on() {
     assert_eq!((outcome.status, outcome.stdout.as_str()), (0, "124"));
     assert_eq!(outcome.stderr.matches("warning:").count(), 1, "{}", outcome.stderr);
 }
+
+#[test]
+fn a_program_can_come_through_a_pipe() {
+    let script = r#"printf '#include <stdio.h>\nint main(void) { printf("%%d\\n", N); }' |
+        "$0" run --host 'a=/dev/stdin -DN=1' --host 'b=/dev/stdin -DN=2'"#;
+    let mut shell = std::process::Command::new("sh");
+    let outcome = crate::outcome_of(
+        shell.args(["-c", script, env!("CARGO_BIN_EXE_rdmalab")]),
+        tempfile::tempdir().unwrap(),
+    );
+    assert_eq!((outcome.status, outcome.stdout.as_str()), (0, "a: 1\nb: 2\n"), "{}", outcome.stderr);
+}

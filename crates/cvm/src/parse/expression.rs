@@ -190,8 +190,9 @@ impl Parser<'_> {
     }
 
     fn cast_or_literal(&mut self) -> Parsed<Expr> {
-        let (start, lengths) = (self.peek().span, self.pending_lengths.len());
+        let (start, earlier) = (self.peek().span, self.pending_lengths.len());
         let ty = self.type_in_parentheses()?;
+        let lengths = if self.is_unevaluated { usize::MAX } else { earlier };
         if self.at(Punct::LeftBrace) {
             let lengths = self.take_lengths(lengths);
             let literal = self.compound_literal(ty, start)?;
@@ -233,7 +234,7 @@ impl Parser<'_> {
         let (start, lengths) = (self.advance(), self.pending_lengths.len());
         // The operand is never run, so it need not be a constant.
         let outer = std::mem::take(&mut self.in_static_initialiser);
-        let operand = self.measured_operand();
+        let operand = self.unevaluated(Self::measured_operand);
         self.in_static_initialiser = outer;
         let ((ty, align), span) = (operand?, self.since(start));
         let size = self.size_of(ty, span)?;
@@ -242,6 +243,14 @@ impl Parser<'_> {
         }
         self.pending_lengths.truncate(lengths);
         Ok(if wants_size { size } else { int(align.into(), TypeId::ULONG, span) })
+    }
+
+    /// Reads an operand that never runs. The lengths in its types still must, so they stay pending.
+    pub(super) fn unevaluated<T>(&mut self, rule: impl FnOnce(&mut Self) -> T) -> T {
+        let outer = std::mem::replace(&mut self.is_unevaluated, true);
+        let operand = rule(self);
+        self.is_unevaluated = outer;
+        operand
     }
 
     fn measured_operand(&mut self) -> Parsed<(TypeId, u64)> {

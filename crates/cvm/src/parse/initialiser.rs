@@ -21,7 +21,7 @@ pub(super) struct Initialiser {
     pub ty: TypeId,
     /// Counting the elements of a flexible array member.
     pub size: u64,
-    /// What must be evaluated first: values that a range repeats.
+    /// What must be evaluated first: values that a range repeats, and those with no bytes.
     prelude: Vec<Expr>,
     /// In order of offset.
     pub parts: Vec<Part>,
@@ -381,8 +381,11 @@ impl Parser<'_> {
     }
 
     fn insert(&self, part: Part, stores: &mut Stores) {
-        // An empty array would take the place of the member that starts where it does.
-        if self.is_array(part.value.ty) && self.types.size(part.value.ty) == Some(0) {
+        // An empty part would take the place of the member that starts where it does.
+        if self.types.size(part.value.ty) == Some(0) {
+            if !self.in_static_initialiser && !self.is_array(part.value.ty) {
+                stores.prelude.push(part.value);
+            }
             return;
         }
         let bit = 8 * part.offset + part.bits.map_or(0, |bits| bits.shift.into());

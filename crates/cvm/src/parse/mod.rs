@@ -94,6 +94,8 @@ struct Parser<'a> {
     function: function::FunctionState,
     /// Assignments that fix the lengths of variable-length arrays, for the construct being parsed to run.
     pending_lengths: Vec<Expr>,
+    /// Within the operand of `sizeof` or `typeof`.
+    is_unevaluated: bool,
     /// Counts the calls parsed, to tell whether an operand contains one.
     calls: u32,
     in_static_initialiser: bool,
@@ -122,6 +124,7 @@ pub(crate) fn parse<'a>(unit: &'a Unit, context: Context<'a>) {
         constant_records: BTreeSet::new(),
         function: function::FunctionState::default(),
         pending_lengths: Vec::new(),
+        is_unevaluated: false,
         calls: 0,
         in_static_initialiser: false,
         guesses_left: MAX_WARNINGS,

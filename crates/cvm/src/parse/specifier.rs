@@ -157,8 +157,11 @@ impl Parser<'_> {
             }
             _ => {
                 let open = self.expect(Punct::LeftParen)?;
-                let ty =
-                    if self.starts_type(self.peek()) { self.type_name()? } else { self.expression()?.ty };
+                let ty = if self.starts_type(self.peek()) {
+                    self.type_name()?
+                } else {
+                    self.unevaluated(Self::expression)?.ty
+                };
                 self.close(Punct::RightParen, open)?;
                 Ok(if keyword == Keyword::Typeof { ty } else { self.types.qualified(ty, Qualifiers::ATOMIC) })
             }

@@ -41,6 +41,7 @@ impl Pass<'_, '_> {
             }
             ["GCC", "error", message] => self.error(at, literal::contents(message)),
             ["GCC", "warning", message] => self.shared.reports.warning(at, literal::contents(message)),
+            ["weak", ..] => self.shared.reports.warning(at, "the lab does not model '#pragma weak'"),
             _ => {}
         }
     }

@@ -55,8 +55,13 @@ static void at_run_time(void)
 
 static struct { int n; char rest[]; } flexible = { 1, { "abc" } };
 
+struct empty {};
+static struct empty nothing(void) { TEXT("called"); return (struct empty){}; }
+
 static void strings_in_braces(void)
 {
+	struct { struct empty none; char text[4]; } after_empty = { .text = "abc", .none = nothing() };
+	TEXT(after_empty.text);
 	int wide[] = { L"ab" };
 	struct { char none[0], text[4]; } after_nothing = { .text = "abc", .none = "" };
 	BYTES(wide); TEXT(flexible.rest); BYTES(after_nothing);

@@ -73,5 +73,9 @@ again:
 
 	int across = 3, two_rows[2][3] = { { 1, 2, 3 }, { 4, 5, 6 } };
 	INT((int (*)[across]){ two_rows }[1][1]);
+	INT(sizeof *(int (*)[across]){ two_rows }); INT(sizeof *(int (*)[across])two_rows);
+	typeof((int (*)[across]){ 0 }) like_literal = two_rows;
+	typeof((int (*)[across])0) like_cast = two_rows;
+	INT(sizeof *like_literal); INT(like_cast[1][2]);
 	return 0;
 }

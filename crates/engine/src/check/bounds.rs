@@ -1,6 +1,7 @@
 //! Says what a verdict covers.
 
 use crate::bind::InputValues;
+use crate::lesson::manifest::Sweep;
 use crate::lesson::{Input, Inputs, Lesson, Scenario};
 use crate::words::{grouped, listed, plural};
 
@@ -60,7 +61,9 @@ fn inputs(lesson: &Lesson, scenario: &Scenario, pinned: &Inputs, cases: &[InputV
         }
         let name = format!("`{}`", input.name);
         let is_sampled = input.choices.is_empty() && !pinned.contains_key(&input.name);
-        let sweeps = || scenario.sweeps.iter().filter(|sweep| is_sampled && sweep.over.contains(&input.name));
+        let samples =
+            |sweep: &&Sweep| sweep.over.contains(&input.name) && !sweep.values.contains_key(&input.name);
+        let sweeps = || scenario.sweeps.iter().filter(|_| is_sampled).filter(samples);
         if sweeps().any(|sweep| sweep.draw.is_none()) {
             match sampled.iter_mut().find(|(like, _)| like.sample == input.sample) {
                 Some((_, names)) => names.push(name),

@@ -49,7 +49,7 @@ fn a_sweep_that_repeats_a_wide_input_goes_over_it_once() {
 }
 
 #[test]
-fn a_verdict_claims_only_the_values_that_were_drawn() {
+fn a_verdict_claims_only_the_values_that_were_tried() {
     let bounds = |draw: &str| {
         let lesson = load(files_with(&[("over = [", &format!("{draw}\nover = ["))]));
         check(&lesson, "two", code(&lesson, "locked")).bounds.join(" ")
@@ -57,6 +57,10 @@ fn a_verdict_claims_only_the_values_that_were_drawn() {
     assert!(bounds("").contains("each power of two"));
     let drawn = bounds("draw = 2");
     assert!(drawn.contains("seeded values") && !drawn.contains("each power of two"), "{drawn}");
+
+    let lesson = load(files_with(&[("values = {", "values = { amount = [1, 2],")]));
+    let listed = check(&lesson, "two", code(&lesson, "locked")).bounds.join(" ");
+    assert!(listed.contains("`amount` is 1 or 2") && !listed.contains("sampled"), "{listed}");
 }
 
 #[test]
