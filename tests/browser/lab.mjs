@@ -4,11 +4,12 @@ import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { after, before, test } from "node:test";
+import { deflateSync } from "node:zlib";
 import { dist, launch } from "./harness.mjs";
 
 export const lessons = JSON.parse(readFileSync(join(dist, "lessons/index.json"), "utf8")).lessons;
 
-/** Returns a `test` that hands over a page, and fails on a page error or a third-party request. */
+/** Returns a `test` that hands over a page, and fails on an error or a third-party request in any page. */
 export function browserTests() {
   let site;
   before(async () => (site = await launch()));
@@ -16,9 +17,15 @@ export function browserTests() {
   return (name, body, options) =>
     test(name, async () => {
       const { page, problems, known } = await site.newPage(options);
+      const lists = [problems];
+      const newPage = async (options) => {
+        const other = await site.newPage(options);
+        lists.push(other.problems);
+        return other;
+      };
       try {
-        await body(page, problems, { site, known });
-        assert.deepEqual(problems, []);
+        await body(page, problems, { site: { ...site, newPage }, known });
+        assert.deepEqual(lists.flat(), []);
       } finally {
         await page.context().close();
       }
@@ -54,10 +61,13 @@ export async function shared(page, name) {
   return text;
 }
 
-/** The name and text of the file that `control` saves. */
+export const pack = (json) => `#/share/1.${deflateSync(json).toString("base64url")}`;
+
+/** The name, path and text of the file that `control` saves. */
 export async function download(page, control) {
   const [file] = await Promise.all([page.waitForEvent("download"), control.click()]);
-  return { name: file.suggestedFilename(), text: readFileSync(await file.path(), "utf8") };
+  const path = await file.path();
+  return { name: file.suggestedFilename(), path, text: readFileSync(path, "utf8") };
 }
 
 export const upload = (page, label, name, text) =>

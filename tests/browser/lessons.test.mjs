@@ -1,4 +1,4 @@
-// Plays each lesson as a learner would, with fixes that no variant has.
+// Plays three incidents as a learner would, with fixes that no variant has, and holds their runs against native ones.
 
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";

@@ -6,11 +6,10 @@ import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { after } from "node:test";
-import { deflateSync } from "node:zlib";
 import * as lab from "./lab.mjs";
 import { openSandbox, openTab, press, rested } from "./sandbox.mjs";
 
-const { button, narration, shows } = lab;
+const { button, narration, shows, pack } = lab;
 const test = lab.browserTests();
 const scratch = mkdtempSync(join(tmpdir(), "rdma-lab-limits-"));
 after(() => rmSync(scratch, { recursive: true }));
@@ -60,8 +59,7 @@ function edgeOf([first, open, middle, close, last]) {
 let known;
 const edges = () => (known ??= NESTS.map(edgeOf));
 
-const visit = (page, shown) =>
-  page.goto(`#/share/1.${deflateSync(JSON.stringify({ shown })).toString("base64url")}`);
+const visit = (page, shown) => page.goto(pack(JSON.stringify({ shown })));
 
 /** Opens the template lesson, with some of its files changed. */
 function openLesson(page, changes = {}) {
@@ -185,7 +183,7 @@ test("a manifest nests 64 deep, in any way", async (page) => {
 test("a link holds 8 MiB, however it nests", async (page) => {
   const program = (more) => `{"shown":{"program":{"project":{"files":{"a.c":{"text":"int main(void) {}"}},
     "hosts":[{"name":"h","units":["a.c"]}]}}},"later":${more}}`;
-  const open = (json) => page.goto(`#/share/1.${deflateSync(json).toString("base64url")}`);
+  const open = (json) => page.goto(pack(json));
   const full = program("[".repeat(4_000_000) + "]".repeat(4_000_000)).padEnd(8 << 20);
   await open(full);
   await press(page, "Finish");

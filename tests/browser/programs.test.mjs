@@ -7,7 +7,7 @@ import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { after } from "node:test";
 import { dist } from "./harness.mjs";
-import { browserTests, button, editor, narration, position, run, shows, verdict } from "./lab.mjs";
+import { browserTests, button, download, editor, narration, position, run, shows, verdict } from "./lab.mjs";
 import { assertAccessible, assertFits } from "./looks.mjs";
 import { configure, field, finish, group, menu, openSandbox, openTab, press, rested, screen } from "./sandbox.mjs";
 
@@ -81,8 +81,8 @@ int main(void) { FILE *in = fopen("in.bin", "r"), *out = fopen("out.bin", "w");
   await field(page, "-D values").fill("STEP=1");
   await run(page);
   await page.getByText("1 file written").click();
-  const [download] = await Promise.all([page.waitForEvent("download"), button(page, /^Download .*out\.bin$/).click()]);
-  assert.deepEqual([...readFileSync(await download.path())], [1, 14, 11, 255]);
+  const file = await download(page, button(page, /^Download .*out\.bin$/));
+  assert.deepEqual([...readFileSync(file.path)], [1, 14, 11, 255]);
 });
 
 test("files are added, renamed, deleted and restored", async (page) => {
@@ -107,8 +107,8 @@ test("files are added, renamed, deleted and restored", async (page) => {
 
 test("the downloaded program builds with make", async (page) => {
   await openSandbox(page, "rdma_cm client and server");
-  const [download] = await Promise.all([page.waitForEvent("download"), button(page, "Download program").click()]);
-  execFileSync("tar", ["xf", await download.path()], { cwd: scratch });
+  const file = await download(page, button(page, "Download program"));
+  execFileSync("tar", ["xf", file.path], { cwd: scratch });
   execFileSync("make", ["CC=gcc"], { cwd: join(scratch, "rdma-lab") });
   assert.deepEqual(readdirSync(join(scratch, "rdma-lab/bin")), ["client", "server"]);
 });

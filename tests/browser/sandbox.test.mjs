@@ -6,7 +6,7 @@ import { mkdtempSync, readFileSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { dist } from "./harness.mjs";
-import { browserTests, button, editor, narration, position, replace, run, shows, slider, type } from "./lab.mjs";
+import { browserTests, button, download, editor, narration, position, replace, run, shows, slider, type } from "./lab.mjs";
 import { configure, field, finish, menu, openSandbox, openTab, paste, press, reference, screen } from "./sandbox.mjs";
 
 const test = browserTests();
@@ -96,8 +96,8 @@ for (const [link, option] of [["InfiniBand", "ib"], ["RoCE", "roce"]]) {
     await openSandbox(page, "WRITE and READ");
     await configure(page, { "Link layer": link });
     await press(page, "Finish");
-    const [download] = await Promise.all([page.waitForEvent("download"), button(page, "Download capture").click()]);
-    assert.equal(download.suggestedFilename(), "sandbox.pcap");
+    const capture = await download(page, button(page, "Download capture"));
+    assert.equal(capture.name, "sandbox.pcap");
 
     const folder = mkdtempSync(join(tmpdir(), "rdma-lab-"));
     try {
@@ -107,7 +107,7 @@ for (const [link, option] of [["InfiniBand", "ib"], ["RoCE", "roce"]]) {
       execFileSync(process.env.RDMALAB, ["run", ...options], { cwd: join(dist, "examples") });
       const expected = packets(readFileSync(file));
       assert.equal(expected.found.length, 12);
-      assert.deepEqual(packets(readFileSync(await download.path())), expected);
+      assert.deepEqual(packets(readFileSync(capture.path)), expected);
     } finally {
       rmSync(folder, { recursive: true });
     }
@@ -213,8 +213,8 @@ test("of endless output the end is shown, and more can be downloaded", async (pa
   await page.waitForFunction(() => document.querySelector("input[type=range]").value > 10_000);
   await press(page, "Pause");
   assert.equal((await screen(page, "host").textContent()).length, 50_000);
-  const [download] = await Promise.all([page.waitForEvent("download"), button(page, "Download output").click()]);
-  assert.match(readFileSync(await download.path(), "utf8"), /output is left out here/);
+  const file = await download(page, button(page, "Download output"));
+  assert.match(file.text, /output is left out here/);
 });
 
 test("markup in the output and in a message stays text", async (page) => {

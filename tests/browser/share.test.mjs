@@ -5,16 +5,15 @@ import { randomBytes } from "node:crypto";
 import { cpSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { deflateSync, inflateSync } from "node:zlib";
+import { inflateSync } from "node:zlib";
 import { dist } from "./harness.mjs";
 import * as lab from "./lab.mjs";
 import { assertAccessibleInBothThemes } from "./looks.mjs";
 import { openSandbox, openTab, paste, press, stepByPacket } from "./sandbox.mjs";
 
-const { button, download, editor, narration, openLesson, position, shared, shows, type } = lab;
+const { button, download, editor, narration, openLesson, pack, position, shared, shows, type } = lab;
 const test = lab.browserTests();
 const LESSON = "qp-cap-overflow";
-const pack = (text) => `#/share/1.${deflateSync(text).toString("base64url")}`;
 const unpack = (link) => JSON.parse(inflateSync(Buffer.from(link.split("#/share/1.")[1], "base64url")));
 
 test("a link leaves the reader's draft alone until it is copied, and then adds to it", async (page) => {

@@ -63,8 +63,15 @@ test("the bit reaches the sign position, and a long run can be paused and scrubb
   await shows(page.locator(".bar + .reading"), "1,075,060,784 0x40142030");
   assert.equal(await page.locator(".word").last().locator(".set").getAttribute("class"), "set sign");
 
-  await button(page, "Run").click();
-  await button(page, "Pause").click();
+  // A run keeps pace with the clock, so the two clicks are one frame apart however slow the machine is.
+  const label = await button(page, "Run").evaluate(async (control) => {
+    control.click();
+    await new Promise((resolve) => requestAnimationFrame(resolve));
+    const text = control.textContent;
+    control.click();
+    return text;
+  });
+  assert.match(label, /Pause/);
   assert.ok((await position(page)) < 9_000);
   await lab.runToEnd(page);
   assert.ok((await page.locator(".block").count()) < 20);

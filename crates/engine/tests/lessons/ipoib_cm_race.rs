@@ -31,16 +31,6 @@ fn last(session: &Session) -> &Step {
     &session.steps()[session.position() - 1]
 }
 
-/// Moves `actor` until its step says `words`.
-fn until(session: &mut Session, actor: &str, words: &str) {
-    loop {
-        assert!(session.choose(actor), "{actor} stops before it says {words}");
-        if last(session).sentence.contains(words) {
-            return;
-        }
-    }
-}
-
 fn next_of(session: &Session, actor: &str) -> String {
     session.actors().into_iter().find(|own| own.name == actor).unwrap().next
 }

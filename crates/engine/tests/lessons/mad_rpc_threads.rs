@@ -5,7 +5,7 @@ use std::rc::Rc;
 use rdma_lab_engine::view::{MadKind, Mads, Picture};
 use rdma_lab_engine::{Lap, Lesson, Session, Stopwatch, Verdict, ViolationKind};
 
-use crate::{built_in, check, code, edited, ending, found, play, setup, start};
+use crate::{built_in, check, code, edited, ending, found, play, setup, start, until};
 
 const ROUND_TRIP_MICROSECONDS: u64 = 100;
 
@@ -22,15 +22,6 @@ fn printing(scenario: &str, variant: &str) -> Session {
         r#"printf("%x: %d\n", (uint32_t)tid_of(&request), result);"#,
     );
     start(&lesson, scenario, &format!("#include <stdio.h>\n{text}"), &[])
-}
-
-fn until(session: &mut Session, actor: &str, deed: &str) {
-    loop {
-        assert!(session.choose(actor), "{actor} stops before it {deed}");
-        if session.steps().last().unwrap().sentence.contains(deed) {
-            return;
-        }
-    }
 }
 
 fn mads(session: &Session) -> Mads {

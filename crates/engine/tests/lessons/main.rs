@@ -73,6 +73,16 @@ fn play(mut session: Session) -> Session {
     session
 }
 
+/// Moves `actor` until its step says `words`.
+fn until(session: &mut Session, actor: &str, words: &str) {
+    loop {
+        assert!(session.choose(actor), "{actor} stops before it says {words}");
+        if session.steps().last().unwrap().sentence.contains(words) {
+            return;
+        }
+    }
+}
+
 /// What went wrong in a run that has ended.
 fn ending(session: &Session) -> Option<Violation> {
     match session.status() {

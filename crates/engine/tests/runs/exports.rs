@@ -1,18 +1,14 @@
 //! A run as text, JSON and SVG.
 
 use rdma_lab_engine::view::{run_json, run_svg, run_text};
-use rdma_lab_engine::{RunOptions, Session, Stops};
+use rdma_lab_engine::{Session, Stops};
 use serde_json::{Value, json};
 
-use crate::{files, ping_pong, session_of};
+use crate::{alone, ping_pong, session_of};
 
 fn finished(mut session: Session) -> Session {
     session.run(&Stops::default(), &mut || true);
     session
-}
-
-fn program(source: &str) -> Session {
-    session_of(&(files(source), RunOptions::new(["main.c"])))
 }
 
 fn json_of(session: &Session) -> Value {
@@ -31,7 +27,7 @@ fn words_of(svg: &str) -> String {
 
 #[test]
 fn an_export_ends_at_the_current_step() {
-    let mut session = finished(program("int main(void) {\nint a = 1;\na = 2;\na = 3;\nreturn a;\n}"));
+    let mut session = finished(alone("int main(void) {\nint a = 1;\na = 2;\na = 3;\nreturn a;\n}"));
     assert!(run_text(&session).ends_with("exited with status 3.\n"));
     session.seek(2);
     let (text, words, document) = (run_text(&session), words_of(&run_svg(&session)), json_of(&session));
@@ -61,7 +57,7 @@ fn a_run_that_was_hurried_through_exports_as_one_that_was_watched() {
 
 #[test]
 fn a_long_run_is_cut_and_says_so() {
-    let session = finished(program("int main(void) { int n = 0; while (n < 50000) n++; }"));
+    let session = finished(alone("int main(void) { int n = 0; while (n < 50000) n++; }"));
     let (text, words, document) = (run_text(&session), words_of(&run_svg(&session)), json_of(&session));
     assert!(text.lines().count() < 700 && text.contains(" more steps") && text.contains("to 50000"));
     assert!(words.lines().count() < 700 && words.contains(" more steps") && words.contains("to 50000"));
@@ -81,7 +77,7 @@ fn what_a_program_says_stays_text() {
         #line 1 "<a>&.c"
         int main(void) { puts("</text><script>&\x1b[2J\xef\xbf\xbf"); assert(!"]]><b>BELL"); }
     "#;
-    let session = finished(program(&source.replace("BELL", "\x07")));
+    let session = finished(alone(&source.replace("BELL", "\x07")));
     let words = words_of(&run_svg(&session));
     assert!(words.contains("</text><script>&") && words.contains("]]><b>"), "{words}");
     assert!(!run_text(&session).contains(['\x1b', '\x07']));

@@ -86,7 +86,7 @@ fn a_discarded_reply_is_followed_by_no_notice() {
 }
 
 #[test]
-fn threads_that_read_each_others_replies_both_fail() {
+fn a_thread_that_discards_anothers_reply_leaves_both_without_one() {
     let source = r#"#include "mads.h"
         void *call(void *id) { return (void *)(long)await((long)id, 1000, 0); }
         int main(void) {

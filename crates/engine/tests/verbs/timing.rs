@@ -1,4 +1,4 @@
-//! When the adapter gets to a request, and what becomes of threads that poll. Each program is both run and stepped.
+//! When the adapter gets to a request, and what becomes of threads that poll.
 
 use rdma_lab_engine::Hunt;
 use rdma_lab_engine::view::Status;
