@@ -230,7 +230,7 @@ test("markup in the output and in a message stays text", async (page) => {
   await shows(page.getByRole("tabpanel", { name: "Hosts" }), markup);
 });
 
-test("an undo that reaches another file opens that file, and leaves this one alone", async (page) => {
+test("an undo that reaches another file first opens that file, and leaves this one alone", async (page) => {
   await openSandbox(page);
   await openTab(page, "setup.h");
   const header = await editor(page).inputValue();
@@ -240,6 +240,7 @@ test("an undo that reaches another file opens that file, and leaves this one alo
   await openTab(page, "setup.h");
   await editor(page).press("ControlOrMeta+z");
   await page.getByRole("tab", { name: "send-receive.c", selected: true }).waitFor();
+  await page.keyboard.press("ControlOrMeta+z");
   await page.reload();
   await openTab(page, "setup.h");
   assert.equal(await editor(page).inputValue(), header);

@@ -68,10 +68,12 @@ pub(super) fn Editor(props: &Props) -> Html {
         }
     });
     use_effect_with((), {
-        let (area, send) = (area.clone(), props.send.clone());
+        let (area, send, file) = (area.clone(), props.send.clone(), props.file.clone());
         move |()| {
-            let guard = area.cast().map(|area| refuse_huge_input(area, send));
-            move || drop(guard)
+            let guards = area.cast().map(|area: HtmlTextAreaElement| {
+                [open_before_undo(area.clone(), file, send.clone()), refuse_huge_input(area, send)]
+            });
+            move || drop(guards)
         }
     });
 
@@ -98,16 +100,12 @@ pub(super) fn Editor(props: &Props) -> Html {
             handle_key(&event, editable && !leaves, &send, &on_breakpoint);
         }
     };
-    let oninput = {
-        let (send, file, shown) = (props.send.clone(), props.file.clone(), props.shown);
-        props.editable.then_some(Callback::from(move |event: InputEvent| {
-            // Chromium has one undo history for the page, so Undo can change a file that is not the open one.
-            if !shown {
-                send.emit(Action::OpenFile(file.to_string()));
-            }
-            send.emit(Action::Edit(event.target_unchecked_into::<HtmlTextAreaElement>().value()));
-        }))
-    };
+    // An edit is for the open file, so a hidden editor must never send one.
+    let oninput = props.shown.then(|| {
+        props.send.reform(|event: InputEvent| {
+            Action::Edit(event.target_unchecked_into::<HtmlTextAreaElement>().value())
+        })
+    });
     // Typing can nudge the textarea before the layer beneath has grown to fit.
     let onscroll = (!plain).then_some(Callback::from(|event: Event| {
         event.target_unchecked_into::<Element>().scroll_to_with_x_and_y(0.0, 0.0);
@@ -199,6 +197,17 @@ fn splice(area: &HtmlTextAreaElement, change: Splice, send: &Callback<Action>) {
         area.set_range_text_with_start_and_end_and_mode(&change.text, change.from, change.to, "end").ok();
         send.emit(Action::Edit(area.value()));
     }
+}
+
+/// Chromium has one undo history for the page. It would spend a step on a hidden editor, and fail to change it.
+fn open_before_undo(area: HtmlTextAreaElement, file: AttrValue, send: Callback<Action>) -> EventListener {
+    let options = EventListenerOptions::enable_prevent_default();
+    EventListener::new_with_options(&area.clone(), "beforeinput", options, move |event| {
+        if matches!(area.closest(".editor[hidden]"), Ok(Some(_))) {
+            event.prevent_default();
+            send.emit(Action::OpenFile(file.to_string()));
+        }
+    })
 }
 
 fn refuse_huge_input(area: HtmlTextAreaElement, send: Callback<Action>) -> EventListener {
