@@ -128,7 +128,7 @@ need_reference_compiler() {
 
 # Debian's package starts a subnet manager on any real adapter, so its program is unpacked and not installed.
 unpack_opensm() {
-    apt_install libopensm-dev infiniband-diags
+    apt_install libopensm-dev libwrap0 infiniband-diags
     mkdir -p "$1" && cd "$1" && apt-get -qq download opensm && dpkg --extract opensm_*.deb . && ln -s usr/sbin bin
 }
 
